@@ -1,0 +1,1 @@
+//! Gathers what each kind of report shows, and writes it.

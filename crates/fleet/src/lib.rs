@@ -1,0 +1,1 @@
+//! Runs a manifest's units through the gateway, one result per unit.

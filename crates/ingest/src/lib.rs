@@ -1,0 +1,1 @@
+//! Reads trend exports as building systems write them.

@@ -1,0 +1,1 @@
+//! Saturation properties of common refrigerants.

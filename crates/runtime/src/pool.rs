@@ -1,0 +1,76 @@
+use std::num::NonZero;
+use std::sync::Arc;
+
+use subcool_core::{Error, ErrorKind, Progress, Result, Work};
+use tokio::sync::Semaphore;
+
+/// Runs CPU work off the I/O threads, with bounded queues and a panic boundary.
+///
+/// Steps and fits wait in separate lanes, so that a training never holds up a live stream.
+#[derive(Clone, Debug)]
+pub struct Pool {
+    steps: Lane,
+    fits: Lane,
+}
+
+impl Pool {
+    /// A pool that runs `threads` tasks at once in each lane, and refuses work when `queue` more are waiting there.
+    pub fn new(threads: usize, queue: usize) -> Self {
+        Self { steps: Lane::new(threads, queue), fits: Lane::new(threads, queue) }
+    }
+
+    /// Runs work whose cost is bounded by one message. It must not use rayon, whose threads a fit may hold.
+    pub async fn step<T: Send + 'static>(&self, task: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        self.steps.run(task).await
+    }
+
+    /// Runs long work, which is cancelled through its [`Work`] when this future is dropped.
+    pub async fn fit<T: Send + 'static>(
+        &self,
+        progress: &Progress,
+        task: impl FnOnce(&Work) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let work = Work::new(progress.clone());
+        let _cancel = CancelOnDrop(work.clone());
+        self.fits.run(move || task(&work)).await
+    }
+}
+
+impl Default for Pool {
+    fn default() -> Self {
+        let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
+        Self::new(threads, 64 * threads)
+    }
+}
+
+#[derive(Clone, Debug)]
+struct Lane {
+    admitted: Arc<Semaphore>,
+    running: Arc<Semaphore>,
+}
+
+impl Lane {
+    fn new(threads: usize, queue: usize) -> Self {
+        Self { admitted: Arc::new(Semaphore::new(threads + queue)), running: Arc::new(Semaphore::new(threads)) }
+    }
+
+    async fn run<T: Send + 'static>(&self, task: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+        let full = |_| Error::new(ErrorKind::Overloaded, "the server's queue is full; try again shortly");
+        let admitted = Arc::clone(&self.admitted).try_acquire_owned().map_err(full)?;
+        let running = Arc::clone(&self.running).acquire_owned().await.map_err(Error::internal)?;
+        let finished = tokio::task::spawn_blocking(move || {
+            // The thread holds the permits, since it outlives a caller who leaves.
+            let _permits = (admitted, running);
+            task()
+        });
+        finished.await.map_err(|panic| Error::internal(format!("the computation failed: {panic}")))?
+    }
+}
+
+struct CancelOnDrop(Work);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}

@@ -1,0 +1,1 @@
+//! Simulated fleets of air conditioners, VRF systems and chillers.

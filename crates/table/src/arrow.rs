@@ -1,0 +1,144 @@
+//! Conversion between tables and Arrow record batches.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, TimestampMillisecondType};
+use arrow_array::{
+    Array, ArrayRef, ArrowPrimitiveType, DictionaryArray, Float64Array, Int32Array, PrimitiveArray, RecordBatch,
+    RecordBatchOptions, StringArray, TimestampMillisecondArray,
+};
+use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
+use arrow_cast::cast;
+use arrow_schema::{DataType, Field, Schema, TimeUnit};
+use strum::VariantArray;
+use subcool_core::{Equipment, Error, Result, Role};
+
+use crate::{Column, NO_TIME, TIME, Table, Texts, Values};
+
+const ROLE: &str = "role";
+const UNIT: &str = "unit";
+const KIND: &str = "kind";
+const REFRIGERANT: &str = "refrigerant";
+
+impl Table {
+    /// The table as Arrow, with empty cells as nulls, roles and units in field metadata, and the equipment in
+    /// schema metadata.
+    pub fn to_record_batch(&self) -> RecordBatch {
+        let arrays: Vec<_> = self.columns().iter().map(|column| to_array(&column.values)).collect();
+        let fields = self.columns().iter().zip(&arrays).map(|(column, array)| {
+            let role = column.role().map(|role| role.to_string());
+            let unit = Some(column.unit.clone()).filter(|unit| !unit.is_empty());
+            Field::new(&column.name, array.data_type().clone(), true)
+                .with_metadata(metadata([(ROLE, role), (UNIT, unit)]))
+        });
+        let Equipment { kind, refrigerant } = self.equipment();
+        let equipment = [(KIND, kind.map(|it| it.to_string())), (REFRIGERANT, refrigerant.map(|it| it.to_string()))];
+        let schema = Schema::new_with_metadata(fields.collect::<Vec<_>>(), metadata(equipment));
+        let options = RecordBatchOptions::new().with_row_count(Some(self.rows()));
+        RecordBatch::try_new_with_options(Arc::new(schema), arrays, &options).expect("columns have equal lengths")
+    }
+
+    /// Reads numbers, booleans, timestamps and strings of any width. A field's `role` metadata renames it.
+    pub fn from_record_batch(batch: &RecordBatch) -> Result<Self> {
+        let schema = batch.schema_ref();
+        let columns = schema.fields().iter().zip(batch.columns()).map(|(field, array)| {
+            to_column(field, array).map_err(|error| error.about(format_args!("column `{}`", field.name())))
+        });
+        let equipment = Equipment {
+            kind: one_of(KIND, schema.metadata().get(KIND))?,
+            refrigerant: one_of(REFRIGERANT, schema.metadata().get(REFRIGERANT))?,
+        };
+        Ok(Self::new(columns.collect::<Result<_>>()?)?.with_equipment(equipment))
+    }
+}
+
+fn metadata(entries: [(&str, Option<String>); 2]) -> HashMap<String, String> {
+    entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
+}
+
+fn one_of<T: FromStr + VariantArray + Display>(key: &str, text: Option<&String>) -> Result<Option<T>> {
+    let refuse = |text| {
+        let valid: Vec<_> = T::VARIANTS.iter().map(T::to_string).collect();
+        Error::invalid(format!("the {key} `{text}` is not one of {}", valid.join(", ")))
+    };
+    text.map(|text| text.parse().map_err(|_| refuse(text))).transpose()
+}
+
+fn to_array(values: &Values) -> ArrayRef {
+    match values {
+        Values::Numbers(numbers) => Arc::new(Float64Array::new(numbers.clone(), nulls(numbers, f64::is_nan))),
+        Values::Times(times) => {
+            let array = TimestampMillisecondArray::new(times.clone(), nulls(times, |time| time == NO_TIME));
+            Arc::new(array.with_timezone("UTC"))
+        }
+        Values::Texts(texts) => {
+            // A slice shares its parent's names, most of which it may not use.
+            let texts = Texts::concat([texts]);
+            let keys = texts.codes().iter().map(|&code| code.cast_signed().max(0)).collect();
+            let keys = Int32Array::new(keys, nulls(texts.codes(), |code| code == Texts::MISSING));
+            Arc::new(DictionaryArray::new(keys, Arc::new(StringArray::from_iter_values(texts.names()))))
+        }
+    }
+}
+
+fn nulls<T: Copy>(values: &[T], is_missing: impl Fn(T) -> bool) -> Option<NullBuffer> {
+    // A fold vectorises where `any` would not, and most columns have no empty cell.
+    let any_missing = values.iter().fold(false, |any, &value| any | is_missing(value));
+    any_missing.then(|| BooleanBuffer::collect_bool(values.len(), |row| !is_missing(values[row])).into())
+}
+
+fn to_column(field: &Field, array: &ArrayRef) -> Result<Column> {
+    let convert = |to| cast(array, &to).map_err(Error::invalid);
+    match array.data_type() {
+        DataType::Timestamp(_, zone) => {
+            let times = convert(DataType::Timestamp(TimeUnit::Millisecond, zone.clone()))?;
+            Ok(Column::times(field.name(), filled(times.as_primitive::<TimestampMillisecondType>(), NO_TIME)))
+        }
+        other if field.name() == TIME => Err(Error::invalid(format!("it must be a timestamp, not {other}"))),
+        number if number.is_numeric() || matches!(number, DataType::Boolean | DataType::Null) => {
+            to_sensor(field, filled(convert(DataType::Float64)?.as_primitive::<Float64Type>(), f64::NAN))
+        }
+        text if text.is_string() => {
+            Ok(Column::texts(field.name(), convert(DataType::Utf8)?.as_string::<i32>().iter().collect()))
+        }
+        DataType::Dictionary(_, names) if names.is_string() => Ok(Column::texts(field.name(), to_texts(array)?)),
+        other => Err(Error::invalid(format!("its type {other} is not a number, timestamp or string"))),
+    }
+}
+
+fn to_sensor(field: &Field, numbers: ScalarBuffer<f64>) -> Result<Column> {
+    let role: Option<Role> = one_of(ROLE, field.metadata().get(ROLE))?;
+    let column = Column::numbers(role.map_or(field.name().as_str(), |role| role.name()), numbers);
+    match field.metadata().get(UNIT) {
+        Some(unit) if column.unit.is_empty() => Ok(column.with_unit(unit)),
+        Some(unit) if *unit != column.unit => {
+            Err(Error::invalid(format!("{} must be sent in {}, not in {unit}", column.name, column.unit)))
+        }
+        _ => Ok(column),
+    }
+}
+
+fn to_texts(dictionary: &ArrayRef) -> Result<Texts> {
+    let dictionary = dictionary.as_any_dictionary();
+    let names = cast(dictionary.values(), &DataType::Utf8).map_err(Error::invalid)?;
+    let names: Texts = names.as_string::<i32>().iter().collect();
+    let keys = cast(dictionary.keys(), &DataType::UInt32).map_err(Error::invalid)?;
+    let keys = filled(keys.as_primitive::<arrow_array::types::UInt32Type>(), Texts::MISSING);
+    let code = |&key: &u32| names.codes().get(key as usize).copied().unwrap_or(Texts::MISSING);
+    Ok(names.with_codes(keys.iter().map(code).collect()))
+}
+
+fn filled<T: ArrowPrimitiveType>(array: &PrimitiveArray<T>, missing: T::Native) -> ScalarBuffer<T::Native> {
+    let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) else {
+        return array.values().clone();
+    };
+    let mut values = vec![missing; array.len()];
+    for (start, end) in nulls.valid_slices() {
+        values[start..end].copy_from_slice(&array.values()[start..end]);
+    }
+    values.into()
+}

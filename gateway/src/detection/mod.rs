@@ -1,0 +1,8 @@
+//! Baselines, detection and incidents.
+
+use subcool_runtime::Context;
+use tonic::service::RoutesBuilder;
+
+use crate::Services;
+
+pub(crate) fn add_routes(_routes: &mut RoutesBuilder, _context: &Context, _services: &Services) {}

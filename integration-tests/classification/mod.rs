@@ -1,0 +1,1 @@
+//! Training, diagnosis, evaluation and feature selection.

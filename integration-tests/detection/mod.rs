@@ -1,0 +1,1 @@
+//! Baselines, detection, incidents and streams.

@@ -1,0 +1,6 @@
+//! Starts the product in a scratch folder with its own store.
+
+mod deployment;
+mod server;
+
+pub(crate) use deployment::{Deployment, Topology};

@@ -1,0 +1,1 @@
+//! Security, telemetry, storage and stress.

@@ -1,0 +1,7 @@
+//! Gates, derived sensors, fluctuation and healthy-model residuals.
+
+use subcool_runtime::Context;
+use tonic::service::RoutesBuilder;
+
+/// Adds this service's RPCs to a server.
+pub fn add_routes(_routes: &mut RoutesBuilder, _context: &Context) {}
