@@ -1,0 +1,1 @@
+"""Subcool and its Python peers, timed side by side."""

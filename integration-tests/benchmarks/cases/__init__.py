@@ -1,0 +1,1 @@
+"""One module for each kind of work. Each lists its benchmarks in `CASES`."""
