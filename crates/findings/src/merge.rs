@@ -1,0 +1,32 @@
+use std::collections::BTreeMap;
+use std::ops::AddAssign;
+
+use subcool_proto::Findings;
+
+/// Adds the findings of the next step of a series to those of the steps before.
+pub fn merge(total: &mut Findings, next: Findings) {
+    for incident in next.incidents {
+        // Only the latest incident can still have been open.
+        total.incidents.pop_if(|known| known.id == incident.id);
+        total.incidents.push(incident);
+    }
+    for day in next.days {
+        match total.days.last_mut().filter(|last| last.start_time == day.start_time) {
+            Some(last) => add(&mut last.seconds, day.seconds),
+            None => total.days.push(day),
+        }
+    }
+    add(&mut total.row_counts, next.row_counts);
+    add(&mut total.dropped_readings, next.dropped_readings);
+    total.skipped_rows += next.skipped_rows;
+    total.last_row_time = next.last_row_time.or(total.last_row_time);
+    total.model = next.model;
+    total.evidence = next.evidence;
+    total.missing_sensors = next.missing_sensors;
+}
+
+fn add<T: AddAssign + Default>(total: &mut BTreeMap<String, T>, more: BTreeMap<String, T>) {
+    for (name, amount) in more {
+        *total.entry(name).or_default() += amount;
+    }
+}
