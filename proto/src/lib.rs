@@ -33,3 +33,9 @@ impl std::fmt::Display for ModelKind {
         f.write_str(&self.as_str_name().trim_start_matches("MODEL_KIND_").to_lowercase())
     }
 }
+
+impl std::fmt::Display for UnitStatus {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.as_str_name().trim_start_matches("UNIT_STATUS_").to_lowercase())
+    }
+}
