@@ -49,7 +49,7 @@ impl Deployment {
     /// `subcool` with the arguments in `words`, which are split at spaces.
     pub(crate) fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_subcool"));
-        command.env_clear().env("SUBCOOL_STORE", self.path("store"));
+        command.env_clear().env("SUBCOOL_STORE", self.path("store")).env("SUBCOOL_LOG_LEVEL", "warn");
         if let Some(gateway) = self.gateway.as_ref().filter(|_| !self.services.is_empty()) {
             command.env("SUBCOOL_ENDPOINT", &gateway.url);
         }

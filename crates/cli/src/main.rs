@@ -2,6 +2,7 @@
 #![allow(dead_code)]
 
 mod commands;
+mod environment;
 mod input;
 mod output;
 mod progress;
@@ -11,7 +12,11 @@ mod wiring;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, FromArgMatches, Parser};
+use subcool_core::Result;
+use subcool_runtime::{Telemetry, in_span};
+
+use crate::commands::Command;
 
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
@@ -23,19 +28,34 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
     Exit codes: 0 the work was done, whatever was found; 2 bad usage or input; 1 any other failure.")]
 struct Cli {
     #[command(subcommand)]
-    command: commands::Command,
+    command: Command,
     #[command(flatten)]
     settings: settings::Settings,
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Cli { command, settings } = Cli::parse();
-    match command.run(&settings).await {
+    match run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", output::printable(&error.to_string()));
             ExitCode::from(if error.is_bad_input() { 2 } else { 1 })
         }
     }
+}
+
+async fn run() -> Result<()> {
+    let matches = Cli::command().get_matches();
+    let Cli { command, settings } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let server = if let Command::Serve(serve) = &command { Some(serve.name()) } else { None };
+    let is_server = server.is_some();
+    environment::check(Cli::command, is_server)?;
+
+    let telemetry = Telemetry::start(&settings.telemetry(server))?;
+    let work = Box::pin(command.run(&settings));
+    // A command is one trace. A server's calls each belong to their caller's.
+    let span = format!("subcool {}", matches.subcommand_name().unwrap_or_default());
+    let outcome = if is_server { work.await } else { in_span(span, work).await };
+    telemetry.finish().await;
+    outcome
 }

@@ -1,8 +1,11 @@
 use std::num::NonZero;
 use std::sync::Arc;
 
+use opentelemetry::Context;
 use subcool_core::{Error, ErrorKind, Progress, Result, Work};
 use tokio::sync::Semaphore;
+
+use crate::telemetry::Queued;
 
 /// Runs CPU work off the I/O threads, with bounded queues and a panic boundary.
 ///
@@ -16,7 +19,13 @@ pub struct Pool {
 impl Pool {
     /// A pool that runs `threads` tasks at once in each lane, and refuses work when `queue` more are waiting there.
     pub fn new(threads: usize, queue: usize) -> Self {
-        Self { steps: Lane::new(threads, queue), fits: Lane::new(threads, queue) }
+        Self { steps: Lane::new("step", threads, queue), fits: Lane::new("fit", threads, queue) }
+    }
+
+    /// A pool with a queue in proportion to its threads, of which there is by default one for each core.
+    pub fn with_threads(threads: Option<NonZero<usize>>) -> Self {
+        let threads = threads.or_else(|| std::thread::available_parallelism().ok()).map_or(1, NonZero::get);
+        Self::new(threads, 64 * threads)
     }
 
     /// Runs work whose cost is bounded by one message. It must not use rayon, whose threads a fit may hold.
@@ -38,29 +47,33 @@ impl Pool {
 
 impl Default for Pool {
     fn default() -> Self {
-        let threads = std::thread::available_parallelism().map_or(1, NonZero::get);
-        Self::new(threads, 64 * threads)
+        Self::with_threads(None)
     }
 }
 
 #[derive(Clone, Debug)]
 struct Lane {
+    name: &'static str,
     admitted: Arc<Semaphore>,
     running: Arc<Semaphore>,
 }
 
 impl Lane {
-    fn new(threads: usize, queue: usize) -> Self {
-        Self { admitted: Arc::new(Semaphore::new(threads + queue)), running: Arc::new(Semaphore::new(threads)) }
+    fn new(name: &'static str, threads: usize, queue: usize) -> Self {
+        Self { name, admitted: Arc::new(Semaphore::new(threads + queue)), running: Arc::new(Semaphore::new(threads)) }
     }
 
     async fn run<T: Send + 'static>(&self, task: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         let full = |_| Error::new(ErrorKind::Overloaded, "the server's queue is full; try again shortly");
         let admitted = Arc::clone(&self.admitted).try_acquire_owned().map_err(full)?;
+        let queued = Queued::in_lane(self.name);
         let running = Arc::clone(&self.running).acquire_owned().await.map_err(Error::internal)?;
+        drop(queued);
+        let call = Context::current();
         let finished = tokio::task::spawn_blocking(move || {
             // The thread holds the permits, since it outlives a caller who leaves.
             let _permits = (admitted, running);
+            let _entered = call.attach();
             task()
         });
         finished.await.map_err(|panic| Error::internal(format!("the computation failed: {panic}")))?

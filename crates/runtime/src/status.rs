@@ -37,6 +37,8 @@ pub fn from_status(status: Status) -> Error {
     let kind = match status.code() {
         // tonic's code for a message over the size limit.
         Code::OutOfRange => ErrorKind::InvalidInput,
+        // An upload that its sender broke off.
+        Code::Aborted => ErrorKind::Cancelled,
         other => CODES.iter().find(|(_, code)| *code == other).map_or(ErrorKind::Internal, |(kind, _)| *kind),
     };
     let error = Error::new(kind, status.message());
@@ -54,4 +56,9 @@ pub fn respond<T>(result: Result<T>) -> Result<Response<T>, Status> {
 /// A call's outcome, as the rest of the product wants it.
 pub fn answer<T>(outcome: Result<Response<T>, Status>) -> Result<T> {
     outcome.map(Response::into_inner).map_err(from_status)
+}
+
+/// The innermost cause of a transport error, whose outer layers say only "transport error".
+pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
+    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
 }

@@ -1,0 +1,67 @@
+//! Traces, metrics and logs. Until [`Telemetry::start`] turns them on, they cost a check of a flag.
+
+mod export;
+mod logs;
+mod metrics;
+mod trace;
+
+use std::sync::mpsc;
+use std::time::Duration;
+
+use export::Providers;
+pub use logs::LogFormat;
+pub(crate) use metrics::Queued;
+pub use metrics::{count_incident, count_rows};
+use subcool_core::Result;
+pub use trace::in_span;
+pub(crate) use trace::{CallRecord, callers_trace, pass_on_trace};
+use tracing::level_filters::LevelFilter;
+
+/// The longest that a process waits at its end for a collector that does not answer.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// What a process says of itself. Where that goes is up to the standard `OTEL_*` variables.
+#[derive(Clone, Debug)]
+pub struct TelemetrySettings {
+    /// The `service.name`, unless the environment gives one.
+    pub service: String,
+    pub log_level: LevelFilter,
+    pub log_format: LogFormat,
+    /// A server logs its calls under their trace ids, even with no collector.
+    pub is_server: bool,
+}
+
+/// The process's telemetry.
+#[derive(Debug)]
+pub struct Telemetry(Providers);
+
+impl Telemetry {
+    /// Logs to standard error, and exports each signal that has an OTLP endpoint. Call it once, in a Tokio runtime.
+    pub fn start(settings: &TelemetrySettings) -> Result<Self> {
+        let providers = Providers::from_environment(&settings.service)?;
+        logs::start(settings, providers.logs.as_ref())?;
+        if let Some(provider) = &providers.metrics {
+            metrics::start(provider);
+        }
+        if settings.is_server || !providers.is_empty() {
+            trace::start(providers.traces.as_ref());
+        }
+        Ok(Self(providers))
+    }
+
+    /// Sends what is still buffered.
+    pub async fn finish(self) {
+        let Providers { traces, metrics, logs } = self.0;
+        let (unfinished, all_finished) = mpsc::channel::<()>();
+        // Plain threads, which unlike the runtime's may be left behind when the process exits.
+        let flush = |shut_down: Box<dyn FnOnce() + Send>| {
+            let unfinished = unfinished.clone();
+            std::thread::spawn(move || (shut_down(), drop(unfinished)));
+        };
+        traces.into_iter().for_each(|provider| flush(Box::new(move || _ = provider.shutdown())));
+        metrics.into_iter().for_each(|provider| flush(Box::new(move || _ = provider.shutdown())));
+        logs.into_iter().for_each(|provider| flush(Box::new(move || _ = provider.shutdown())));
+        drop(unfinished);
+        _ = tokio::task::spawn_blocking(move || all_finished.recv_timeout(FLUSH_TIMEOUT)).await;
+    }
+}

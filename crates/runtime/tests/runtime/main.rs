@@ -1,0 +1,7 @@
+//! Channels and servers on real loopback sockets, around services that the tests make up.
+#![cfg(test)]
+
+mod balancing;
+mod fixture;
+mod security;
+mod stress;
