@@ -1,0 +1,177 @@
+//! Learns a model from healthy readings.
+
+use std::collections::BTreeMap;
+
+use subcool_core::{Equipment, Error, MINUTE, Millis, Refrigerant, Result, State, Work};
+use subcool_proto::{ClockMemory, FluctuationSettings, GateMemory, MeasuredSensor, ReadingMemory, RunRule, SettleRule};
+use subcool_table::{Column, Table};
+
+use crate::clock::{self, Tick};
+use crate::level::MIN_ROWS;
+use crate::model::{Method, Model};
+use crate::readings::Readings;
+use crate::{derived, drivers, fluctuation, level, running, screen, sensor, settling};
+
+/// Enough rows to measure how the sensors' residuals depend on each other.
+const CALIBRATION_ROWS: usize = 256;
+
+/// Readings that were screened and gated by rules learnt from themselves.
+pub(crate) struct Gated {
+    /// The measured sensors, then the derived ones.
+    pub readings: Readings,
+    pub measured: Vec<MeasuredSensor>,
+    pub states: Vec<State>,
+    interval: Option<Millis>,
+    /// Empty for rows with no times.
+    ticks: Vec<Tick>,
+    warm_up: Vec<f64>,
+    refrigerant: Option<Refrigerant>,
+    run_rule: RunRule,
+    settle_rule: SettleRule,
+}
+
+pub(crate) struct Fitted {
+    pub model: Model,
+    /// Of the healthy rows, for each sensor that gives evidence.
+    pub features: Vec<Column>,
+    pub steadiness: BTreeMap<String, f64>,
+    pub healthy_rows: usize,
+    pub notes: Vec<String>,
+}
+
+pub(crate) fn gate(table: &Table) -> Result<Gated> {
+    let times = clock::checked_times(table)?;
+    let interval = times.map(|times| clock::usual_interval(times).unwrap_or(MINUTE));
+    let ticks = clock::ticks(times.unwrap_or(&[]), interval.unwrap_or(0), &mut ClockMemory::default());
+
+    let (mut readings, mut measured) = (Readings { rows: table.rows(), ..Readings::default() }, Vec::new());
+    for column in Readings::of(table)?.columns {
+        let values = table.numbers(&column.name)?;
+        let sensor = screen::learn(&column.name, &column.unit, values);
+        let (values, _) = screen::clean(values, &sensor, times.and(Some(&mut ReadingMemory::default())));
+        readings.push(&sensor.name, &sensor.unit, values);
+        measured.push(sensor);
+    }
+
+    let (run_rule, mut memory) = (running::learn(&readings), GateMemory::default());
+    let mut states = running::states(&readings, &run_rule, times.and(Some(&mut memory)));
+    let running = rows_in(&states, State::Normal);
+    for sensor in &mut measured {
+        let values = readings.get_or_empty(&sensor.name);
+        sensor.frozen_after = screen::learn_frozen_after(&sensor.name, &values, &ticks, &states);
+    }
+
+    let Equipment { kind, refrigerant } = table.equipment();
+    let refrigerant = refrigerant.or_else(|| derived::likely_refrigerant(&readings, &running));
+    derived::add_derived(&mut readings, refrigerant);
+    let mostly_present = |name: &str| 2 * count_present(&readings, name, &running) > running.len();
+    let drivers = drivers::choose(kind.or_else(|| drivers::likely_kind(readings.names())), mostly_present);
+
+    let settle_rule = settling::learn(&readings, drivers, &run_rule, &ticks, &states);
+    let mut warm_up = settling::mark_transients(&readings, &settle_rule, &ticks, &mut states, &mut memory);
+    warm_up.resize(readings.rows, 0.0);
+    Ok(Gated { readings, measured, states, interval, ticks, warm_up, refrigerant, run_rule, settle_rule })
+}
+
+/// Fits the method `fluctuation` if there are `settings` for it, and otherwise the healthy levels.
+pub(crate) fn fit(table: &Table, settings: Option<&FluctuationSettings>, work: &Work) -> Result<Fitted> {
+    let gated = gate(table)?;
+    let rows = gated.healthy_rows()?;
+    let is_known = |name: &str| count_present(&gated.readings, name, &rows) >= MIN_ROWS;
+    let candidates = if settings.is_some() { gated.measured.len() } else { gated.readings.columns.len() };
+    let names = gated.readings.names().take(candidates).filter(|name| !sensor::is_code(name));
+    let (evidence, sparse): (Vec<_>, Vec<_>) = names.map(String::from).partition(|name| is_known(name));
+
+    let (method, features, steadiness) = match settings {
+        Some(settings) => gated.learn_fluctuation(settings, &evidence, &rows, work)?,
+        None => gated.learn_levels(&evidence, &rows, work)?,
+    };
+    let mut notes = Vec::new();
+    let mut note = |names: &[String], what: &str| {
+        notes.extend((!names.is_empty()).then(|| format!("{what}: {}.", names.join(", "))));
+    };
+    note(&gated.settle_rule.drivers, "The operating conditions are taken from");
+    note(&evidence.iter().filter(|name| table.column(name).is_none()).cloned().collect::<Vec<_>>(), "Derived");
+    note(&sparse, "Left out for having too few readings");
+    if let (None, Some(guess), None) = (table.equipment().refrigerant, gated.refrigerant, settings) {
+        notes.push(format!(
+            "No refrigerant was named, and the pressures suggest {guess}. Name it in a profile to get exact superheat, \
+             subcooling and approaches."
+        ));
+    }
+
+    let features = evidence.iter().zip(features).map(|(name, values)| Column::numbers(name, values)).collect();
+    let steadiness = evidence.iter().cloned().zip(steadiness).collect();
+    let Gated { mut measured, interval, refrigerant, run_rule, settle_rule, .. } = gated;
+    measured.retain(|sensor| !sparse.contains(&sensor.name));
+    let model = Model { interval, refrigerant, measured, run_rule, settle_rule, evidence, method };
+    Ok(Fitted { model, features, steadiness, healthy_rows: rows.len(), notes })
+}
+
+/// The method's model, and each sensor's healthy features and steadiness.
+type Lessons = (Method, Vec<Vec<f64>>, Vec<f64>);
+
+impl Gated {
+    /// The rows that are running and settled, and have all their drivers.
+    fn healthy_rows(&self) -> Result<Vec<usize>> {
+        let drivers: Vec<_> = self.settle_rule.drivers.iter().map(|name| self.readings.get_or_empty(name)).collect();
+        let mut rows = rows_in(&self.states, State::Normal);
+        rows.retain(|&row| drivers.iter().all(|values| !values[row].is_nan()));
+        if rows.len() >= MIN_ROWS {
+            return Ok(rows);
+        }
+        let [off, transient] = [State::Off, State::Transient].map(|state| rows_in(&self.states, state).len());
+        Err(Error::precondition(format!(
+            "a baseline needs at least {MIN_ROWS} rows in which the unit runs steadily, and only {} of these {} do: \
+             {off} are stopped, {transient} are not settled and {} have bad data",
+            rows.len(),
+            self.states.len(),
+            self.states.len() - rows.len() - off - transient,
+        )))
+    }
+
+    fn learn_levels(&self, sensors: &[String], rows: &[usize], work: &Work) -> Result<Lessons> {
+        let drivers = &self.settle_rule.drivers;
+        let (regimes, learnt) = level::learn(&self.readings, sensors, drivers, &self.warm_up, rows, self.interval, work)?;
+        if regimes.iter().flat_map(|regime| &regime.responses).all(|response| response.coefficients.is_empty()) {
+            return Err(nothing_to_judge());
+        }
+        let sample = |scores: &[f64]| scores.iter().copied().step_by(scores.len().div_ceil(CALIBRATION_ROWS)).collect();
+        let (features, steadiness) = learnt.iter().map(|it| (sample(&it.scores), it.steadiness)).unzip();
+        Ok((Method::Level(regimes), features, steadiness))
+    }
+
+    fn learn_fluctuation(
+        &self,
+        settings: &FluctuationSettings,
+        sensors: &[String],
+        rows: &[usize],
+        work: &Work,
+    ) -> Result<Lessons> {
+        let untimed = || Error::invalid("the method `fluctuation` needs a time column").on_field("rows");
+        let mut model = fluctuation::configure(settings, self.interval.ok_or_else(untimed)?, sensors.len())?;
+        let series = fluctuation::Series::new(&model, &self.ticks, None);
+        let learn = |(index, name): (usize, &String)| {
+            work.advance("Learning healthy fluctuation", index, sensors.len())?;
+            Ok(series.learn(&self.readings.get_or_empty(name), rows))
+        };
+        let (healthy, features): (Vec<_>, Vec<_>) = sensors.iter().enumerate().map(learn).collect::<Result<_>>()?;
+        if healthy.iter().all(|sensor| sensor.cap == 0.0) {
+            return Err(nothing_to_judge());
+        }
+        model.sensors = healthy;
+        Ok((Method::Fluctuation(model), features, Vec::new()))
+    }
+}
+
+fn nothing_to_judge() -> Error {
+    Error::precondition("no sensor has readings to learn from, apart from those that describe the operating conditions")
+}
+
+fn rows_in(states: &[State], wanted: State) -> Vec<usize> {
+    (0..states.len()).filter(|&row| states[row] == wanted).collect()
+}
+
+fn count_present(readings: &Readings, name: &str, rows: &[usize]) -> usize {
+    readings.get(name).map_or(0, |values| rows.iter().filter(|&&row| !values[row].is_nan()).count())
+}

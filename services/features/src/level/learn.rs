@@ -1,0 +1,165 @@
+//! Learns each sensor's healthy reading, and how far a healthy unit strays from it.
+
+use subcool_core::{Millis, Result, Role, Work};
+use subcool_proto::{DriverRange, Regime, SensorResponse};
+use subcool_table::Numbers;
+
+use super::regression::Regression;
+use super::smoother::{JITTER_MEMORY, WILD, gain};
+use super::surface::Terms;
+use crate::drivers::{exposure, slack};
+use crate::readings::Readings;
+use crate::sensor::{self, Exposure};
+use crate::statistics::{changes, mean, median, quantile, quantiles, root_mean_square, take};
+
+/// Fewer rows than this teach nothing, whether of a unit, a mode or a sensor.
+pub(crate) const MIN_ROWS: usize = 40;
+const MAX_REGIMES: usize = 8;
+/// Rows are judged this share of a driver's learnt span beyond it.
+const MARGIN: f64 = 0.25;
+/// The drift of a sensor with no role, as a share of its reading.
+const PLAIN_DRIFT: f64 = 0.005;
+/// A sensor that never moved has shown nothing of its noise, and gets this many times its drift.
+const CONSTANT_DRIFT: (f64, f64) = (2.0, 10.0);
+/// An offset under about one deviation of a single row is within what a change of noise or rounding can cause.
+const NOISE_SHARE: f64 = 0.3;
+
+/// What one sensor's fit found, beyond what the model keeps.
+#[derive(Clone, Debug)]
+pub(crate) struct Learnt {
+    /// The held-out residuals, smoothed and in healthy deviations, for the rows of all regimes.
+    pub scores: Vec<f64>,
+    /// 1 if the residual kept to one level, and near 0 if it wandered from one block of time to the next.
+    pub steadiness: f64,
+}
+
+/// Fits the healthy `rows`, once for each mode that has enough of them.
+pub(crate) fn learn(
+    readings: &Readings,
+    sensors: &[String],
+    drivers: &[String],
+    warm_up: &[f64],
+    rows: &[usize],
+    interval: Option<Millis>,
+    work: &Work,
+) -> Result<(Vec<Regime>, Vec<Learnt>)> {
+    let mut all = vec![Learnt { scores: Vec::new(), steadiness: 1.0 }; sensors.len()];
+    let mut regimes = Vec::new();
+    for (mode, rows) in by_mode(readings, rows) {
+        let column = |name: &String| take(&readings.get_or_empty(name), &rows);
+        let conditions: Vec<Numbers> = drivers.iter().map(|driver| column(driver).into()).collect();
+        let ranges: Vec<_> = drivers.iter().zip(&conditions).map(|(driver, values)| range(driver, values)).collect();
+        let terms = Terms::new(&conditions, &take(warm_up, &rows), &ranges);
+        let learner = Learner { regression: Regression::new(&terms), exposure: exposure(drivers), interval };
+
+        let mut responses = Vec::new();
+        for (index, (name, total)) in sensors.iter().zip(&mut all).enumerate() {
+            work.advance("Learning healthy readings", index, sensors.len())?;
+            let found = if drivers.contains(name) { None } else { learner.learn(name, column(name))? };
+            let unmodelled = || (SensorResponse::default(), Learnt { scores: vec![0.0; rows.len()], steadiness: 1.0 });
+            let (response, learnt) = found.unwrap_or_else(unmodelled);
+            responses.push(response);
+            total.scores.extend(learnt.scores);
+            total.steadiness = total.steadiness.min(learnt.steadiness);
+        }
+        regimes.push(Regime { mode, ranges, responses });
+    }
+    Ok((regimes, all))
+}
+
+/// The rows of each of the commonest modes, or all rows as one if no mode has enough.
+fn by_mode(readings: &Readings, rows: &[usize]) -> Vec<(Option<f64>, Vec<usize>)> {
+    let modes = readings.get_or_empty(Role::Mode.name());
+    let mut sorted: Vec<_> = rows.iter().copied().filter(|&row| !modes[row].is_nan()).collect();
+    sorted.sort_by(|&a, &b| modes[a].total_cmp(&modes[b]));
+    let groups = sorted.chunk_by(|&a, &b| modes[a] == modes[b]).filter(|group| group.len() >= MIN_ROWS);
+    let mut groups: Vec<_> = groups.map(|group| (Some(modes[group[0]]), group.to_vec())).collect();
+    groups.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
+    groups.truncate(MAX_REGIMES);
+    if groups.is_empty() { vec![(None, rows.to_vec())] } else { groups }
+}
+
+fn range(driver: &str, values: &[f64]) -> DriverRange {
+    let [low, high] = quantiles(values.iter().copied(), [0.002, 0.998]).unwrap_or_default();
+    DriverRange { low, high, margin: (MARGIN * (high - low)).max(slack(driver, high)) }
+}
+
+struct Learner<'a> {
+    regression: Regression<'a>,
+    exposure: Exposure,
+    interval: Option<Millis>,
+}
+
+impl Learner<'_> {
+    /// `None` for a sensor with too few readings, or with no scale to judge a change by.
+    fn learn(&self, name: &str, mut values: Vec<f64>) -> Result<Option<(SensorResponse, Learnt)>> {
+        if values.iter().filter(|value| !value.is_nan()).count() < MIN_ROWS {
+            return Ok(None);
+        }
+        let level = median(values.iter().copied()).unwrap_or(0.0);
+        let known_drift = sensor::drift(name, level, self.exposure);
+        let resolution = changes(&values).filter(|&change| change > 0.0).min_by(f64::total_cmp);
+        let drift = match (known_drift, resolution) {
+            (Some(drift), None) => CONSTANT_DRIFT.0 * drift,
+            (None, None) => CONSTANT_DRIFT.1 * PLAIN_DRIFT * level.abs(),
+            // Rounding alone moves a reading by this much.
+            (drift, Some(step)) => drift.unwrap_or(PLAIN_DRIFT * level.abs()).hypot(step / 12f64.sqrt()),
+        };
+        if drift < f64::MIN_POSITIVE.sqrt() {
+            return Ok(None);
+        }
+
+        let mut fit = self.regression.fit(&values)?;
+        if drop_wild(&self.regression.residuals(&values, &fit.coefficients), &mut values, drift) {
+            fit = self.regression.fit(&values)?;
+        }
+        let smoothed = self.interval.map_or_else(|| fit.held_out.clone(), |it| running_mean(&fit.held_out, gain(it)));
+        let spread = root_mean_square(fit.held_out.iter().copied());
+        let wander = self.wander(&fit.held_out, spread.hypot(known_drift.unwrap_or(0.0)));
+        // With no physics to bound it, a sensor that wandered has shown only a part of its healthy range.
+        let unseen = if known_drift.is_some() { 1.0 } else { 1.0 + 2.0 * wander };
+        let lasting = unseen * root_mean_square(smoothed.iter().copied());
+        let deviation = lasting.hypot(drift).hypot(NOISE_SHARE * spread);
+
+        let (jitter, jitter_limit) = self.jitter(&fit.held_out, drift);
+        let row_deviation = deviation.max(spread.hypot(drift));
+        let response = SensorResponse { coefficients: fit.coefficients, deviation, row_deviation, jitter, jitter_limit };
+        let scores = smoothed.iter().map(|residual| residual / deviation).collect();
+        Ok(Some((response, Learnt { scores, steadiness: 1.0 - wander * wander })))
+    }
+
+    /// The share of the variance `spread`² that lies between blocks of time.
+    fn wander(&self, residuals: &[f64], spread: f64) -> f64 {
+        let between = root_mean_square(self.regression.blocks().map(|rows| mean(residuals[rows].iter().copied())));
+        if spread > 0.0 { (between / spread).powi(2).min(0.95) } else { 0.0 }
+    }
+
+    /// The usual change from row to row, and the mean change that is too much.
+    fn jitter(&self, residuals: &[f64], drift: f64) -> (f64, f64) {
+        let Some(interval) = self.interval else { return (0.0, 0.0) };
+        let changes: Vec<_> = changes(residuals).collect();
+        let usual = mean(changes.iter().copied());
+        let busiest = quantile(running_mean(&changes, gain(interval) / JITTER_MEMORY), 0.999).unwrap_or(0.0);
+        (usual, (3.0 * usual).max(1.5 * busiest).max(usual + drift))
+    }
+}
+
+/// Empties the values whose residuals are wild, and says whether there were any.
+fn drop_wild(residuals: &[f64], values: &mut [f64], drift: f64) -> bool {
+    /// The 90th percentile of a normal variable's size, in deviations.
+    const P90: f64 = 1.645;
+    let spread = quantile(residuals.iter().map(|residual| residual.abs()), 0.9).unwrap_or(0.0) / P90;
+    let limit = WILD * spread.hypot(drift);
+    let wild = values.iter_mut().zip(residuals).filter(|(_, residual)| residual.abs() > limit);
+    wild.map(|(value, _)| *value = f64::NAN).count() > 0
+}
+
+/// An exponential mean that starts from 0 and steps over empty cells.
+fn running_mean(values: &[f64], gain: f64) -> Vec<f64> {
+    let mut level = 0.0;
+    let follow = |&value: &f64| {
+        level += if value.is_nan() { 0.0 } else { gain * (value - level) };
+        level
+    };
+    values.iter().map(follow).collect()
+}

@@ -1,0 +1,101 @@
+//! Level evidence: how far each sensor is from what a healthy unit reads at the same conditions.
+
+mod learn;
+mod regression;
+mod smoother;
+mod surface;
+
+pub(crate) use learn::{MIN_ROWS, learn};
+use subcool_core::{Millis, Role, State};
+use subcool_proto::{FeatureMemory, Regime, SensorResponse};
+pub(crate) use surface::term_count;
+
+pub(crate) use self::smoother::SATURATION;
+use self::smoother::{Pace, Smoothed};
+use self::surface::Terms;
+use crate::clock::Tick;
+use crate::readings::Readings;
+
+/// The operating conditions of each row, as the model sees them.
+pub(crate) struct Conditions<'a> {
+    regimes: &'a [Regime],
+    /// For each regime, the terms of every row.
+    terms: Vec<Terms>,
+    /// `None` for a mode that was not learnt.
+    regime_of_row: Vec<Option<u8>>,
+    /// How far the drivers are outside their learnt ranges, as a share of the margin. NaN where one is missing.
+    overshoot: Vec<f64>,
+}
+
+impl<'a> Conditions<'a> {
+    pub(crate) fn new(readings: &Readings, drivers: &[String], warm_up: &[f64], regimes: &'a [Regime]) -> Self {
+        let drivers: Vec<_> = drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
+        let terms: Vec<_> = regimes.iter().map(|regime| Terms::new(&drivers, warm_up, &regime.ranges)).collect();
+        let modes = readings.role(Role::Mode);
+        let regime_of = |row: usize| {
+            let fits = |regime: &Regime| regime.mode.is_none_or(|mode| modes.is_some_and(|modes| modes[row] == mode));
+            regimes.iter().position(fits).map(|index| index as u8)
+        };
+        let regime_of_row: Vec<_> = (0..readings.rows).map(regime_of).collect();
+        let overshoot = |(row, regime): (usize, &Option<u8>)| match regime {
+            Some(regime) => terms[usize::from(*regime)].overshoot[row],
+            None if modes.is_none_or(|modes| modes[row].is_nan()) => f64::NAN,
+            None => f64::INFINITY,
+        };
+        let overshoot = regime_of_row.iter().enumerate().map(overshoot).collect();
+        Self { regimes, terms, regime_of_row, overshoot }
+    }
+
+    /// What keeps the row from being compared with the model, if anything does.
+    pub(crate) fn obstacle(&self, row: usize) -> Option<State> {
+        match self.overshoot[row] {
+            overshoot if overshoot.is_nan() => Some(State::BadData),
+            overshoot => (overshoot > 1.0).then_some(State::OutOfRange),
+        }
+    }
+
+    /// Whether the sensor is compared with a model. Drivers are not.
+    pub(crate) fn models(&self, sensor: usize) -> bool {
+        self.regimes.iter().any(|regime| !regime.responses[sensor].coefficients.is_empty())
+    }
+
+    /// The sensor's healthy reading in each row.
+    pub(crate) fn expected(&self, sensor: usize) -> Vec<f64> {
+        self.by_regime(sensor, |terms, response| terms.predict(&response.coefficients))
+    }
+
+    /// One healthy deviation in each row. It doubles towards the edge of the margin, where the model extrapolates.
+    pub(crate) fn deviations(&self, sensor: usize, smoothed: bool) -> Vec<f64> {
+        self.by_regime(sensor, |terms, response| {
+            let deviation = if smoothed { response.deviation } else { response.row_deviation };
+            terms.overshoot.iter().map(|overshoot| deviation * (1.0 + overshoot)).collect()
+        })
+    }
+
+    /// The plan for smoothing the rows that are `compared`.
+    pub(crate) fn paces(
+        &self,
+        ticks: &[Tick],
+        compared: &[bool],
+        interval: Millis,
+        memory: &mut FeatureMemory,
+    ) -> Vec<Pace> {
+        smoother::paces(ticks, compared, &self.regime_of_row, interval, memory)
+    }
+
+    /// Smooths one sensor's residuals, which are in healthy deviations.
+    pub(crate) fn smooth(&self, sensor: usize, residuals: &[f64], paces: &[Pace], memory: &mut FeatureMemory) -> Smoothed {
+        let responses: Vec<_> = self.regimes.iter().map(|regime| &regime.responses[sensor]).collect();
+        smoother::smooth(residuals, paces, &responses, &mut memory.residuals[sensor])
+    }
+
+    fn by_regime(&self, sensor: usize, column: impl Fn(&Terms, &SensorResponse) -> Vec<f64>) -> Vec<f64> {
+        let mut columns: Vec<_> =
+            self.terms.iter().zip(self.regimes).map(|(terms, regime)| column(terms, &regime.responses[sensor])).collect();
+        if let [Regime { mode: None, .. }] = self.regimes {
+            return columns.swap_remove(0);
+        }
+        let cell = |(row, regime): (usize, &Option<u8>)| regime.map_or(f64::NAN, |it| columns[usize::from(it)][row]);
+        self.regime_of_row.iter().enumerate().map(cell).collect()
+    }
+}

@@ -1,0 +1,127 @@
+//! Smooths residuals into evidence of a lasting offset, or of growing fluctuation.
+
+use subcool_core::{MINUTE, Millis};
+use subcool_proto::{FeatureMemory, ResidualMemory, SensorResponse};
+
+use crate::clock::Tick;
+
+/// The smoother remembers ten rows, or this long if that is less, but never under two rows.
+const LONGEST_MEMORY: Millis = 15 * MINUTE;
+/// Fluctuation is harder to measure than a level, and is averaged over this many times as long.
+pub(super) const JITTER_MEMORY: f64 = 3.0;
+/// Residuals count up to this many deviations, so that the evidence fades soon after even a gross fault ends.
+pub(crate) const SATURATION: f64 = 10.0;
+/// A lone jump of this many single-row deviations is a wild reading.
+pub(super) const WILD: f64 = 8.0;
+/// Fluctuation at its limit counts like a residual of this many deviations.
+const JITTER_AT_LIMIT: f64 = 3.0;
+/// A smoother that is less full than this has seen too few rows to judge by.
+const MIN_FILLED: f64 = 0.3;
+
+/// How one row enters the smoothers of all sensors.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pace {
+    /// The row's weight; 0 if it is not compared with the model.
+    gain: f64,
+    /// Makes up for the rows that a young smoother has not seen.
+    boost: f64,
+    /// Whether the change from the row before is one that the baseline has seen the like of.
+    follows: bool,
+    regime: u8,
+}
+
+impl Pace {
+    pub(crate) fn is_learning(&self) -> bool {
+        self.gain > 0.0 && self.boost > 1.0 / MIN_FILLED
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Smoothed {
+    /// In healthy deviations: the level or, where that says more, the fluctuation.
+    pub scores: Vec<f64>,
+    pub wild_rows: Vec<usize>,
+    pub fluctuating_rows: Vec<usize>,
+}
+
+/// The weight of one row when rows come every `interval`.
+pub(super) fn gain(interval: Millis) -> f64 {
+    (interval as f64 / LONGEST_MEMORY as f64).clamp(0.1, 0.5)
+}
+
+/// Rows that come faster than the baseline's weigh less, and slower ones weigh no more. Either way the smoothed
+/// residual is no noisier than the one whose deviation was learnt.
+pub(super) fn paces(
+    ticks: &[Tick],
+    compared: &[bool],
+    regimes: &[Option<u8>],
+    interval: Millis,
+    memory: &mut FeatureMemory,
+) -> Vec<Pace> {
+    let full_gain = gain(interval);
+    let pace = |((tick, &compared), regime): ((&Tick, &bool), &Option<u8>)| {
+        let follows = std::mem::replace(&mut memory.compared, compared) && !tick.after_gap;
+        let Some(regime) = regime.filter(|_| compared) else { return Pace::default() };
+        let gain = full_gain * (tick.observed.max(1) as f64 / interval as f64).min(1.0);
+        memory.filled += gain * (1.0 - memory.filled);
+        Pace { gain, boost: 1.0 / memory.filled, follows: follows && tick.observed <= 2 * interval, regime }
+    };
+    ticks.iter().zip(compared).zip(regimes).map(pace).collect()
+}
+
+/// One sensor's thresholds in one regime, in healthy deviations.
+struct Limits {
+    wild: f64,
+    usual_change: f64,
+    /// Scales the excess change so that it is 1 at the limit.
+    per_excess: f64,
+}
+
+impl Limits {
+    fn of(response: &SensorResponse) -> Self {
+        let room = response.jitter_limit - response.jitter;
+        Self {
+            wild: WILD * response.row_deviation / response.deviation,
+            usual_change: response.jitter / response.deviation,
+            per_excess: if room > 0.0 { response.deviation / room } else { 0.0 },
+        }
+    }
+}
+
+pub(super) fn smooth(
+    residuals: &[f64],
+    paces: &[Pace],
+    responses: &[&SensorResponse],
+    memory: &mut ResidualMemory,
+) -> Smoothed {
+    let limits: Vec<_> = responses.iter().map(|response| Limits::of(response)).collect();
+    let mut smoothed = Smoothed { scores: vec![f64::NAN; residuals.len()], ..Smoothed::default() };
+    let ResidualMemory { mut level, mut jitter, mut last, mut guarded } = *memory;
+    for (row, ((&residual, pace), score)) in residuals.iter().zip(paces).zip(&mut smoothed.scores).enumerate() {
+        if pace.gain == 0.0 || residual.is_nan() {
+            continue;
+        }
+        let (limits, change) = (&limits[usize::from(pace.regime)], (residual - last).abs());
+        if guarded && change > limits.wild && residual.abs() > limits.wild {
+            guarded = false;
+            smoothed.wild_rows.push(row);
+        } else {
+            level += pace.gain * (residual.clamp(-SATURATION, SATURATION) - level);
+            let excess = if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
+            jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
+            (last, guarded) = (residual, true);
+        }
+        let (offset, swing) = (level * pace.boost, jitter * JITTER_AT_LIMIT);
+        *score = if swing > offset.abs() { swing } else { offset };
+        if swing > 0.75 * JITTER_AT_LIMIT {
+            smoothed.fluctuating_rows.push(row);
+        }
+    }
+    *memory = ResidualMemory { level, jitter, last, guarded };
+    smoothed
+}
+
+/// `f64::min` without its handling of NaN, which costs as much again.
+fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}
