@@ -90,8 +90,12 @@ impl Formula {
 /// Detection compares a unit with itself, so a fluid of the same pressure class serves nearly as well as the true one.
 pub(crate) fn likely_refrigerant(readings: &Readings, rows: &[usize]) -> Option<Refrigerant> {
     /// Each sensor, and how far above the evaporating temperature it usually reads.
-    const CLUES: [(Role, f64); 4] =
-        [(Role::EvaporatingTemp, 0.0), (Role::ChwLeavingTemp, 3.0), (Role::SuctionTemp, 6.0), (Role::SupplyAirTemp, 7.0)];
+    const CLUES: [(Role, f64); 4] = [
+        (Role::EvaporatingTemp, 0.0),
+        (Role::ChwLeavingTemp, 3.0),
+        (Role::SuctionTemp, 6.0),
+        (Role::SupplyAirTemp, 7.0),
+    ];
     const MAX_MISS: f64 = 10.0;
     let usual = |role| readings.role(role).and_then(|values| median(rows.iter().map(|&row| values[row])));
     let pressure = usual(Role::SuctionPressure)?;

@@ -132,7 +132,8 @@ impl Gated {
 
     fn learn_levels(&self, sensors: &[String], rows: &[usize], work: &Work) -> Result<Lessons> {
         let drivers = &self.settle_rule.drivers;
-        let (regimes, learnt) = level::learn(&self.readings, sensors, drivers, &self.warm_up, rows, self.interval, work)?;
+        let (regimes, learnt) =
+            level::learn(&self.readings, sensors, drivers, &self.warm_up, rows, self.interval, work)?;
         if regimes.iter().flat_map(|regime| &regime.responses).all(|response| response.coefficients.is_empty()) {
             return Err(nothing_to_judge());
         }

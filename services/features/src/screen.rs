@@ -51,10 +51,13 @@ pub(crate) fn clean(values: &Numbers, model: &MeasuredSensor, memory: Option<&mu
     let (mut last, mut dropped) = (memory.map(|memory| &mut memory.last), 0);
     let screen = |&value: &f64| {
         let impossible = is_unusual(value) && (!possible.contains(&value) || sensor::is_error_code(value));
-        let wild = !impossible && !value.is_nan() && last.as_mut().is_some_and(|last| {
-            let confirmed = last.replace(value).is_some_and(|last| (value - last).abs() <= reach.max(0.2 * value.abs()));
-            is_unusual(value) && !confirmed
-        });
+        let wild = !impossible
+            && !value.is_nan()
+            && last.as_mut().is_some_and(|last| {
+                let confirmed =
+                    last.replace(value).is_some_and(|last| (value - last).abs() <= reach.max(0.2 * value.abs()));
+                is_unusual(value) && !confirmed
+            });
         dropped += u64::from(impossible || wild);
         if impossible || wild { f64::NAN } else { value }
     };

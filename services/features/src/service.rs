@@ -36,7 +36,12 @@ impl Features {
         Self { context: context.clone(), models: ArtifactCache::new(context.store.clone()) }
     }
 
-    async fn fit(self, request: FitFeaturesRequest, rows: Table, progress: Progress) -> Result<(FitFeaturesResponse, Table)> {
+    async fn fit(
+        self,
+        request: FitFeaturesRequest,
+        rows: Table,
+        progress: Progress,
+    ) -> Result<(FitFeaturesResponse, Table)> {
         let fit = move |work: &Work| fit::fit(&rows, request.fluctuation.as_ref(), work);
         let Fitted { model, features, steadiness, healthy_rows, notes } = self.context.pool.fit(&progress, fit).await?;
         let response = FitFeaturesResponse {
@@ -154,7 +159,10 @@ impl FeatureService for Features {
         respond(self.extract(request.into_inner()).await)
     }
 
-    async fn gate_rows(&self, request: Request<Streaming<GateRowsRequest>>) -> Result<Response<Self::GateRowsStream>, Status> {
+    async fn gate_rows(
+        &self,
+        request: Request<Streaming<GateRowsRequest>>,
+    ) -> Result<Response<Self::GateRowsStream>, Status> {
         let pool = self.context.pool.clone();
         serve_job(request, |_, rows, progress| async move {
             Ok((GateRowsResponse::default(), pool.fit(&progress, move |_| gate(&rows)).await?))

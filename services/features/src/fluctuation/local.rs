@@ -42,7 +42,8 @@ pub(super) fn local_fluctuation(values: &[f64], window: usize, smoothing: f64) -
                 let newest = &errors[window..window + widening.len()];
                 let (mut sums, mut squares) = ([0.0; BLOCK], [0.0; BLOCK]);
                 for age in 0..window {
-                    for (((sum, square), new), old) in sums.iter_mut().zip(&mut squares).zip(newest).zip(&errors[age..]) {
+                    for (((sum, square), new), old) in sums.iter_mut().zip(&mut squares).zip(newest).zip(&errors[age..])
+                    {
                         *sum += old - new;
                         *square += (old - new) * (old - new);
                     }

@@ -70,7 +70,12 @@ impl<'a> Series<'a> {
     }
 
     /// F for each row. It is empty where the reading is, and for two windows after a gap.
-    pub(crate) fn features(&self, values: &[f64], healthy: &HealthyFluctuation, memory: &mut FluctuationMemory) -> Vec<f64> {
+    pub(crate) fn features(
+        &self,
+        values: &[f64],
+        healthy: &HealthyFluctuation,
+        memory: &mut FluctuationMemory,
+    ) -> Vec<f64> {
         let mut features = self.local(values, &mut memory.readings);
         if memory.maxima.is_empty() && !values.is_empty() {
             memory.maxima = periodic::first_ring(self.model, healthy, self.last_slot);
@@ -84,7 +89,8 @@ impl<'a> Series<'a> {
     /// Learns from the healthy `rows` of a whole series, and gives their F.
     pub(crate) fn learn(&self, values: &[f64], rows: &[usize]) -> (HealthyFluctuation, Vec<f64>) {
         let cap = take(&self.local(values, &mut Vec::new()), rows).into_iter().fold(0.0, f64::max);
-        let (mut healthy, mut memory) = (HealthyFluctuation { cap, ..Default::default() }, FluctuationMemory::default());
+        let (mut healthy, mut memory) =
+            (HealthyFluctuation { cap, ..Default::default() }, FluctuationMemory::default());
         let features = take(&self.features(values, &healthy, &mut memory), rows);
         healthy.usual = quantile(features.iter().copied(), 0.99).unwrap_or(0.0);
         healthy.recurring = periodic::recurring(self.model, &memory.maxima, self.slots[self.slots.len() - 1]);

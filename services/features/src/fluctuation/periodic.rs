@@ -27,7 +27,14 @@ pub(super) fn first_ring(model: &FluctuationModel, healthy: &HealthyFluctuation,
 }
 
 /// Turns each G into F, in place. `last` is the slot of the row before the first.
-pub(super) fn excuse(model: &FluctuationModel, cap: f64, values: &mut [f64], slots: &[i64], last: i64, ring: &mut [f64]) {
+pub(super) fn excuse(
+    model: &FluctuationModel,
+    cap: f64,
+    values: &mut [f64],
+    slots: &[i64],
+    last: i64,
+    ring: &mut [f64],
+) {
     let (length, period, drift) = (ring.len(), model.slots as usize, model.drift as usize);
     let wrap = |index: usize| if index >= length { index - length } else { index };
     let (mut last, mut here) = (last, last.rem_euclid(length as i64) as usize);

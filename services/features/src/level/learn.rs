@@ -123,7 +123,8 @@ impl Learner<'_> {
 
         let (jitter, jitter_limit) = self.jitter(&fit.held_out, drift);
         let row_deviation = deviation.max(spread.hypot(drift));
-        let response = SensorResponse { coefficients: fit.coefficients, deviation, row_deviation, jitter, jitter_limit };
+        let response =
+            SensorResponse { coefficients: fit.coefficients, deviation, row_deviation, jitter, jitter_limit };
         let scores = smoothed.iter().map(|residual| residual / deviation).collect();
         Ok(Some((response, Learnt { scores, steadiness: 1.0 - wander * wander })))
     }

@@ -84,14 +84,24 @@ impl<'a> Conditions<'a> {
     }
 
     /// Smooths one sensor's residuals, which are in healthy deviations.
-    pub(crate) fn smooth(&self, sensor: usize, residuals: &[f64], paces: &[Pace], memory: &mut FeatureMemory) -> Smoothed {
+    pub(crate) fn smooth(
+        &self,
+        sensor: usize,
+        residuals: &[f64],
+        paces: &[Pace],
+        memory: &mut FeatureMemory,
+    ) -> Smoothed {
         let responses: Vec<_> = self.regimes.iter().map(|regime| &regime.responses[sensor]).collect();
         smoother::smooth(residuals, paces, &responses, &mut memory.residuals[sensor])
     }
 
     fn by_regime(&self, sensor: usize, column: impl Fn(&Terms, &SensorResponse) -> Vec<f64>) -> Vec<f64> {
-        let mut columns: Vec<_> =
-            self.terms.iter().zip(self.regimes).map(|(terms, regime)| column(terms, &regime.responses[sensor])).collect();
+        let mut columns: Vec<_> = self
+            .terms
+            .iter()
+            .zip(self.regimes)
+            .map(|(terms, regime)| column(terms, &regime.responses[sensor]))
+            .collect();
         if let [Regime { mode: None, .. }] = self.regimes {
             return columns.swap_remove(0);
         }

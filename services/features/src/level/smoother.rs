@@ -107,7 +107,8 @@ pub(super) fn smooth(
             smoothed.wild_rows.push(row);
         } else {
             level += pace.gain * (residual.clamp(-SATURATION, SATURATION) - level);
-            let excess = if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
+            let excess =
+                if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
             jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
             (last, guarded) = (residual, true);
         }

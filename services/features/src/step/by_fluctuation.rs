@@ -22,7 +22,8 @@ pub(super) fn check_pace(times: Option<&[Millis]>, learnt: Millis) -> Result<()>
     let start = &times[..times.len().min(10 * ROWS_FOR_PACE)];
     match usual_interval(start).filter(|_| times.len() >= ROWS_FOR_PACE) {
         Some(found) if found > 2 * learnt || 2 * found < learnt => {
-            let [found, learnt] = [found, learnt].map(|it| humantime::format_duration(Duration::from_millis(it as u64)));
+            let [found, learnt] =
+                [found, learnt].map(|it| humantime::format_duration(Duration::from_millis(it as u64)));
             refuse(format!(
                 "the rows are {found} apart, and the baseline's were {learnt} apart; the method `fluctuation` needs \
                  the same interval, so fit a baseline at this one or use the method `auto`"
@@ -55,7 +56,8 @@ impl Step {
             }
         }
         // Adding this empties the rows that cannot be judged.
-        let mask: Vec<_> = self.states.iter().map(|&state| if state == State::Normal { 0.0 } else { f64::NAN }).collect();
+        let mask: Vec<_> =
+            self.states.iter().map(|&state| if state == State::Normal { 0.0 } else { f64::NAN }).collect();
 
         for ((sensor, healthy), mut features) in sensors.zip(features.drain(..)) {
             features.iter_mut().zip(&mask).for_each(|(feature, mask)| *feature += mask);

@@ -92,7 +92,9 @@ impl Step {
 /// Each row's drivers, and its residuals in the sensors' own units, with no gate and no smoothing.
 pub(crate) fn residuals(model: &Model, table: &Table) -> Result<Table> {
     let Method::Level(regimes) = &model.method else {
-        return Err(Error::precondition("a baseline of the method `fluctuation` has no healthy levels to compare with"));
+        return Err(Error::precondition(
+            "a baseline of the method `fluctuation` has no healthy levels to compare with",
+        ));
     };
     let mut step = Step::default();
     step.screen(model, table, &mut model.memory(&[])?)?;
@@ -102,7 +104,10 @@ pub(crate) fn residuals(model: &Model, table: &Table) -> Result<Table> {
 
     let driver = |name: &String| Column::numbers(format!("driver_{name}"), readings.get_or_empty(name));
     let residual = |(index, name): (usize, &String)| {
-        Column::numbers(format!("residual_{name}"), difference(&readings.get_or_empty(name), &conditions.expected(index)))
+        Column::numbers(
+            format!("residual_{name}"),
+            difference(&readings.get_or_empty(name), &conditions.expected(index)),
+        )
     };
     let modelled = model.evidence.iter().enumerate().filter(|(index, _)| conditions.models(*index));
     Table::new(drivers.iter().map(driver).chain(modelled.map(residual)).collect())

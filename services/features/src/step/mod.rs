@@ -114,7 +114,9 @@ impl Step {
         derived::add_derived(&mut self.readings, model.refrigerant);
         self.warm_up = vec![0.0; self.readings.rows];
         match model.settle_rule.drivers.iter().find(|driver| self.readings.get(driver).is_none()) {
-            Some(driver) => Err(self.lacking(&format!("`{driver}`, which tells the baseline the operating conditions"))),
+            Some(driver) => {
+                Err(self.lacking(&format!("`{driver}`, which tells the baseline the operating conditions")))
+            }
             None => Ok(()),
         }
     }
