@@ -11,18 +11,22 @@
 //! assert!((squared_distances(&scaled, &scaled)[(0, 1)] - 8.0).abs() < 1e-12);
 //! ```
 
+mod checks;
 mod distance;
 mod exp;
 mod matrix;
+mod neighbours;
 mod product;
 mod random;
 mod scaling;
 mod simd;
 mod solve;
 
+pub use checks::{complete_rows, setting};
 pub use distance::{Points, squared_distance, squared_distances};
 pub use exp::{exp_f32, exp_scaled};
 pub use matrix::Matrix;
+pub use neighbours::{Neighbour, NeighbourSearch};
 pub use product::{Real, View, add_product, dot, product, product_into};
 pub use random::{Generator, seeded};
 pub use scaling::{Standardiser, Whitener, class_means, column_means, covariance, within_class_covariance};
