@@ -1,0 +1,248 @@
+//! The contest between generator and discriminator.
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
+use subcool_core::{Error, Result, Work};
+use subcool_numerics::{Generator, Matrix, seeded};
+
+use super::architecture::{discriminator, draw_noise, generate, generator};
+use super::network::{Learner, Network, Pass};
+use super::{Losses, Settings, loss};
+
+const BATCH: usize = 64;
+const DISCRIMINATOR_STEPS: usize = 2;
+const MAX_LOSS_POINTS: usize = 200;
+
+/// The discriminator sees every row through uniform noise of up to this size (Sønderby et al., 2017). Otherwise it
+/// learns a few real rows by heart, or chases the generator from one group of them to the next.
+const BLUR: f32 = 1.0;
+
+/// Trains a generator of `rows`, whose mean in each class is zero. `members` lists each class's rows.
+pub(super) fn train(
+    rows: &Matrix<f32>,
+    members: &[Vec<usize>],
+    settings: &Settings,
+    work: &Work,
+) -> Result<(Network, Vec<Losses>)> {
+    let mut contest = Contest::new(rows, members, settings);
+    let stride = settings.iterations.div_ceil(MAX_LOSS_POINTS);
+    let mut history = Vec::new();
+    for first in (0..settings.iterations).step_by(stride) {
+        let mut mean = Losses { iteration: settings.iterations.min(first + stride), ..Losses::default() };
+        let each = 1.0 / (mean.iteration - first) as f64;
+        for iteration in first..mean.iteration {
+            work.check()?;
+            mean.discriminator += each * contest.train_discriminator();
+            let (generator, centre) = contest.train_generator(pace(iteration, settings.iterations));
+            mean.generator += each * generator;
+            mean.centre += each * centre;
+        }
+        if !(mean.discriminator + mean.generator).is_finite() {
+            let message = format!("the training diverged by iteration {}; lower the learning rate", mean.iteration);
+            return Err(Error::precondition(message));
+        }
+        work.advance("Training the generator", mean.iteration, settings.iterations)?;
+        history.push(mean);
+    }
+    Ok((contest.generator.network, history))
+}
+
+/// The share of its learning rate that the generator has: all for half of the training, then falling to none.
+fn pace(iteration: usize, iterations: usize) -> f32 {
+    (2.0 * (1.0 - iteration as f32 / iterations as f32)).min(1.0)
+}
+
+struct Contest<'a> {
+    rows: &'a Matrix<f32>,
+    members: &'a [Vec<usize>],
+    settings: &'a Settings,
+    random: Generator,
+    generator: Learner,
+    discriminator: Learner,
+    centres: Matrix<f32>,
+    /// The generator's passes: for all of an iteration's discriminator steps, and for its own step.
+    fakes: Pass,
+    attempt: Pass,
+    /// The discriminator's passes: over real and then fake rows, and over the generator's attempt.
+    comparison: Pass,
+    verdict: Pass,
+}
+
+impl<'a> Contest<'a> {
+    fn new(rows: &'a Matrix<f32>, members: &'a [Vec<usize>], settings: &'a Settings) -> Self {
+        let (width, classes) = (rows.columns(), members.len());
+        let mut random = seeded(settings.seed, 0);
+        let (generator, discriminator) =
+            (generator(width, classes, &mut random), discriminator(width, classes, &mut random));
+        Self {
+            rows,
+            members,
+            settings,
+            random,
+            centres: Matrix::zeros(classes, width),
+            fakes: Pass::new(&generator, DISCRIMINATOR_STEPS * BATCH),
+            attempt: Pass::new(&generator, BATCH),
+            comparison: Pass::new(&discriminator, 2 * BATCH),
+            verdict: Pass::new(&discriminator, BATCH),
+            generator: Learner::new(generator),
+            discriminator: Learner::new(discriminator),
+        }
+    }
+
+    fn train_discriminator(&mut self) -> f64 {
+        prepare(&mut self.fakes, self.members.len(), &mut self.random);
+        generate(&self.generator.network, &mut self.fakes);
+        let mut total = 0.0;
+        for step in 0..DISCRIMINATOR_STEPS {
+            self.pair_with_real_rows(step * BATCH);
+            total += self.discriminator_gradient();
+            self.discriminator.step(self.settings.learning_rate);
+        }
+        total / DISCRIMINATOR_STEPS as f64
+    }
+
+    /// Gives the generator's whole loss, and its centre loss.
+    fn train_generator(&mut self, pace: f32) -> (f64, f64) {
+        prepare(&mut self.attempt, self.members.len(), &mut self.random);
+        let losses = self.generator_gradient();
+        self.generator.step(pace * self.settings.learning_rate);
+        self.move_centres();
+        losses
+    }
+
+    fn pair_with_real_rows(&mut self, first_fake: usize) {
+        for row in 0..BATCH {
+            let class = self.fakes.classes[first_fake + row];
+            let &real = self.members[class].choose(&mut self.random).expect("every class has rows");
+            for (slot, values) in [(row, self.rows.row(real)), (BATCH + row, self.fakes.output().row(first_fake + row))]
+            {
+                self.comparison.classes[slot] = class;
+                self.comparison.input().row_mut(slot).copy_from_slice(values);
+            }
+        }
+        blur(self.comparison.input(), &mut self.random);
+    }
+
+    fn discriminator_gradient(&mut self) -> f64 {
+        let Learner { network, gradient, .. } = &mut self.discriminator;
+        network.forward(&mut self.comparison);
+        let loss = loss::judgement(&mut self.comparison, BATCH);
+        network.backward_to_parameters(&mut self.comparison, gradient);
+        loss
+    }
+
+    fn generator_gradient(&mut self) -> (f64, f64) {
+        let Learner { network, gradient, .. } = &mut self.generator;
+        generate(network, &mut self.attempt);
+        self.verdict.classes.copy_from_slice(&self.attempt.classes);
+        self.verdict.input().values_mut().copy_from_slice(self.attempt.output().values());
+        blur(self.verdict.input(), &mut self.random);
+        self.discriminator.network.forward(&mut self.verdict);
+        let judgement = loss::judgement(&mut self.verdict, BATCH);
+        self.discriminator.network.backward_to_input(&mut self.verdict);
+        let weight = self.settings.centre_weight;
+        let centre = loss::centre(&mut self.attempt, &self.centres, weight, self.verdict.input_slopes());
+        network.backward_to_parameters(&mut self.attempt, gradient);
+        (judgement + f64::from(weight) * centre, centre)
+    }
+
+    /// `centre += β (mean of the class's generated rows − centre)`.
+    fn move_centres(&mut self) {
+        let rate = self.settings.centre_rate;
+        let outputs = self.attempt.output().iter_rows().zip(&self.attempt.classes);
+        for (class, centre) in self.centres.iter_rows_mut().enumerate() {
+            let rows = outputs.clone().filter(|&(_, &of_row)| of_row == class);
+            let count = rows.clone().count();
+            if count > 0 {
+                centre.iter_mut().for_each(|value| *value *= 1.0 - rate);
+            }
+            for (row, _) in rows {
+                centre.iter_mut().zip(row).for_each(|(value, generated)| *value += rate / count as f32 * generated);
+            }
+        }
+    }
+}
+
+fn blur(rows: &mut Matrix<f32>, random: &mut Generator) {
+    rows.values_mut().iter_mut().for_each(|value| *value += BLUR * (2.0 * random.random::<f32>() - 1.0));
+}
+
+/// Draws classes evenly, whatever their number of real rows, and noise.
+fn prepare(pass: &mut Pass, classes: usize, random: &mut Generator) {
+    pass.classes.fill_with(|| random.random_range(0..classes));
+    draw_noise(pass, random);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SETTINGS: Settings =
+        Settings { iterations: 1, learning_rate: 3e-4, centre_weight: 0.5, centre_rate: 0.25, seed: 1 };
+
+    fn with_contest(check: impl FnOnce(&mut Contest)) {
+        let mut random = seeded(2, 0);
+        let rows = Matrix::from_fn(9, 5, |_, _| random.random_range(-2.0..2.0));
+        let members = [vec![0, 1, 2], vec![3, 4], vec![5, 6, 7, 8]];
+        let mut contest = Contest::new(&rows, &members, &SETTINGS);
+        for _ in 0..3 {
+            contest.train_discriminator();
+            contest.train_generator(1.0);
+        }
+        // Steep slopes stand clear of the rounding of f32, even for a step so short that it seldom crosses a ReLU's kink.
+        let parameters = contest.generator.network.parameters().chain(contest.discriminator.network.parameters());
+        parameters.flatten().for_each(|parameter| *parameter *= 3.0);
+        check(&mut contest);
+    }
+
+    /// Compares the steepest slopes of each matrix of parameters with central differences of the loss.
+    fn check_gradient<'a>(
+        contest: &mut Contest<'a>,
+        learner: impl for<'b> Fn(&'b mut Contest<'a>) -> &'b mut Learner,
+        loss: impl Fn(&mut Contest) -> f64,
+    ) {
+        const STEP: f32 = 3e-4;
+        let loss = |contest: &mut Contest| {
+            contest.random = seeded(3, 0);
+            loss(contest)
+        };
+        loss(contest);
+        let gradient: Vec<_> = learner(contest).gradient.parameters().map(|slopes| slopes.to_vec()).collect();
+        for (matrix, slopes) in gradient.iter().enumerate() {
+            let mut steepest: Vec<_> = (0..slopes.len()).collect();
+            steepest.sort_by(|&a, &b| slopes[b].abs().total_cmp(&slopes[a].abs()));
+            for &index in steepest.iter().take(4) {
+                let [above, below, _] = [STEP, -2.0 * STEP, STEP].map(|shift| {
+                    learner(contest).network.parameters().nth(matrix).unwrap()[index] += shift;
+                    loss(contest)
+                });
+                let expected = (above - below) / f64::from(2.0 * STEP);
+                assert!(expected.abs() > 1e-4);
+                approx::assert_relative_eq!(f64::from(slopes[index]), expected, max_relative = 0.02);
+            }
+        }
+    }
+
+    #[test]
+    fn the_discriminators_gradient_matches_finite_differences() {
+        with_contest(|contest| check_gradient(contest, |it| &mut it.discriminator, |it| it.discriminator_gradient()));
+    }
+
+    #[test]
+    fn the_generators_gradient_matches_finite_differences() {
+        with_contest(|contest| check_gradient(contest, |it| &mut it.generator, |it| it.generator_gradient().0));
+    }
+
+    #[test]
+    fn a_centre_moves_towards_the_mean_of_its_generated_rows() {
+        with_contest(|contest| {
+            let before = contest.centres.clone();
+            contest.train_generator(1.0);
+            let means =
+                subcool_numerics::class_means(&contest.attempt.output().map(f64::from), &contest.attempt.classes);
+            for ((after, before), &mean) in contest.centres.values().iter().zip(before.values()).zip(means.values()) {
+                approx::assert_abs_diff_eq!(*after, before + 0.25 * (mean as f32 - before), epsilon = 1e-5);
+            }
+        });
+    }
+}
