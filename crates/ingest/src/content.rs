@@ -1,0 +1,104 @@
+//! Bytes that can be read more than once, in memory if they are few and otherwise on disk.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Cursor, Read, Write};
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use subcool_core::Result;
+use tempfile::{NamedTempFile, TempPath};
+
+pub(crate) const IN_MEMORY_BYTES: u64 = 32 << 20;
+
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Memory(Bytes),
+    File(PathBuf),
+    Temporary(Arc<TempPath>),
+}
+
+pub(crate) enum Opened {
+    Memory(Bytes),
+    File(File),
+}
+
+impl Content {
+    /// Copies a stream that can be read only once, and fails as soon as it passes `limit` bytes.
+    pub(crate) fn copy_of(mut stream: impl Read, limit: u64) -> Result<Self> {
+        let mut spool = Spool::new(limit);
+        io::copy(&mut stream, &mut spool)?;
+        spool.finish()
+    }
+
+    pub(crate) fn open(&self) -> Result<Opened> {
+        Ok(match self {
+            Self::Memory(bytes) => Opened::Memory(bytes.clone()),
+            Self::File(path) => Opened::File(File::open(path)?),
+            Self::Temporary(path) => Opened::File(File::open(&**path)?),
+        })
+    }
+
+    pub(crate) fn reader(&self) -> Result<Box<dyn Read + Send>> {
+        Ok(match self.open()? {
+            Opened::Memory(bytes) => Box::new(Cursor::new(bytes)),
+            Opened::File(file) => Box::new(file),
+        })
+    }
+
+    pub(crate) fn size(&self) -> Result<u64> {
+        Ok(match self.open()? {
+            Opened::Memory(bytes) => bytes.len() as u64,
+            Opened::File(file) => file.metadata()?.len(),
+        })
+    }
+
+    /// Up to `count` bytes from the start.
+    pub(crate) fn head(&self, count: usize) -> Result<Bytes> {
+        if let Self::Memory(bytes) = self {
+            return Ok(bytes.slice(..count.min(bytes.len())));
+        }
+        let mut head = Vec::new();
+        self.reader()?.take(count as u64).read_to_end(&mut head)?;
+        Ok(head.into())
+    }
+}
+
+/// Collects written bytes as a [`Content`].
+pub(crate) struct Spool {
+    memory: Vec<u8>,
+    file: Option<BufWriter<NamedTempFile>>,
+    written: u64,
+    limit: u64,
+}
+
+impl Spool {
+    pub(crate) fn new(limit: u64) -> Self {
+        Self { memory: Vec::new(), file: None, written: 0, limit }
+    }
+
+    pub(crate) fn finish(self) -> Result<Content> {
+        let Some(file) = self.file else { return Ok(Content::Memory(self.memory.into())) };
+        Ok(Content::Temporary(Arc::new(file.into_inner().map_err(|it| it.into_error())?.into_temp_path())))
+    }
+}
+
+impl Write for Spool {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.written += bytes.len() as u64;
+        crate::limits::check(self.written, self.limit, "bytes, once unpacked")
+            .map_err(|error| io::Error::new(io::ErrorKind::InvalidData, error))?;
+        if self.file.is_none() && self.written > IN_MEMORY_BYTES {
+            self.file.insert(BufWriter::new(NamedTempFile::new()?)).write_all(&std::mem::take(&mut self.memory))?;
+        }
+        match &mut self.file {
+            Some(file) => file.write_all(bytes)?,
+            None => self.memory.extend_from_slice(bytes),
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}

@@ -1,0 +1,180 @@
+//! Finding input files, on disk and in object storage.
+
+use std::io::{Read, Write};
+use std::path::Path;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use chrono::{DateTime, Utc};
+use futures::TryStreamExt;
+use globset::{GlobBuilder, GlobMatcher};
+use object_store::path::Path as Key;
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use subcool_core::{Error, Millis, Result};
+use subcool_store::{is_url, open_location, storage_error};
+use walkdir::WalkDir;
+
+use crate::content::{Content, IN_MEMORY_BYTES, Spool};
+use crate::limits;
+
+const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+#[derive(Clone, Debug)]
+pub struct InputFile {
+    /// The path or URL, starting as the pattern that found it does.
+    pub name: String,
+    pub size: u64,
+    /// When it last changed, or 0 if that is not known.
+    pub modified: Millis,
+    place: Place,
+}
+
+#[derive(Clone, Debug)]
+enum Place {
+    Here(Content),
+    Object(Arc<dyn ObjectStore>, Key),
+}
+
+impl InputFile {
+    pub fn in_memory(name: impl Into<String>, bytes: impl Into<Bytes>) -> Self {
+        let bytes = bytes.into();
+        Self { name: name.into(), size: bytes.len() as u64, modified: 0, place: Place::Here(Content::Memory(bytes)) }
+    }
+
+    /// Takes in a stream, such as standard input.
+    pub fn from_stream(name: &str, stream: impl Read) -> Result<Self> {
+        let content = Content::copy_of(stream, limits::FILE_BYTES).map_err(|error| error.about(name))?;
+        Ok(Self { name: name.to_owned(), size: content.size()?, modified: 0, place: Place::Here(content) })
+    }
+
+    /// Fetches an object, so that a [`Reader`](crate::Reader) can read it. Any other file is ready as it is.
+    pub async fn load(&self) -> Result<Self> {
+        let Place::Object(store, key) = &self.place else { return Ok(self.clone()) };
+        let content = fetch(store, key).await.map_err(|error| error.about(&self.name))?;
+        Ok(Self { place: Place::Here(content), ..self.clone() })
+    }
+
+    pub(crate) fn content(&self) -> Result<Content> {
+        limits::check(self.size, limits::FILE_BYTES, "bytes in a file")?;
+        match &self.place {
+            // One read costs less than a seek and a read for each Parquet page.
+            Place::Here(Content::File(path)) if self.size <= IN_MEMORY_BYTES => {
+                Ok(Content::Memory(std::fs::read(path)?.into()))
+            }
+            Place::Here(content) => Ok(content.clone()),
+            Place::Object(..) => Err(Error::internal("the object was not loaded before it was read")),
+        }
+    }
+
+    fn local(path: &Path) -> Result<Self> {
+        let name = path.to_string_lossy().into_owned();
+        let about = |error| Error::from(error).about(&name);
+        let metadata = path.metadata().map_err(about)?;
+        if !metadata.is_file() {
+            return Self::from_stream(&name, std::fs::File::open(path).map_err(about)?);
+        }
+        let modified = metadata.modified().map_or(0, |time| DateTime::<Utc>::from(time).timestamp_millis());
+        Ok(Self { name, size: metadata.len(), modified, place: Place::Here(Content::File(path.to_owned())) })
+    }
+}
+
+async fn fetch(store: &Arc<dyn ObjectStore>, key: &Key) -> Result<Content> {
+    let object = store.get(key).await.map_err(storage_error)?;
+    limits::check(object.meta.size, limits::FILE_BYTES, "bytes in a file")?;
+    if object.meta.size <= IN_MEMORY_BYTES {
+        return Ok(Content::Memory(object.bytes().await.map_err(storage_error)?));
+    }
+    let (mut parts, mut spool) = (object.into_stream(), Spool::new(limits::FILE_BYTES));
+    while let Some(part) = parts.try_next().await.map_err(storage_error)? {
+        spool.write_all(&part)?;
+    }
+    spool.finish()
+}
+
+/// The files that a path, an object-store URL or a glob of either names, in order of name. There may be none.
+///
+/// `*` stays within a folder and `**` crosses folders. A local folder stands for the files directly in it.
+pub async fn find_files(pattern: &str) -> Result<Vec<InputFile>> {
+    if !is_url(pattern) {
+        let pattern = pattern.to_owned();
+        return tokio::task::spawn_blocking(move || find_local(&pattern)).await.map_err(Error::internal)?;
+    }
+    let (folder, glob) = split_at_wildcard(pattern);
+    let (store, prefix) = open_location(folder)?;
+    find_under(&store, &prefix, folder, glob).await
+}
+
+/// As [`find_files`], but `pattern` can name nothing outside `store`.
+pub async fn find_objects(store: &Arc<dyn ObjectStore>, pattern: &str) -> Result<Vec<InputFile>> {
+    let (folder, glob) = split_at_wildcard(pattern);
+    let is_relative = !is_url(pattern) && !pattern.starts_with('/') && !pattern.split('/').any(|part| part == "..");
+    let prefix = Key::parse(folder).ok().filter(|_| is_relative);
+    let prefix = prefix.ok_or_else(|| Error::invalid(format!("`{pattern}` is not a path inside the store")))?;
+    find_under(store, &prefix, folder, glob).await
+}
+
+async fn find_under(store: &Arc<dyn ObjectStore>, prefix: &Key, folder: &str, glob: &str) -> Result<Vec<InputFile>> {
+    let file = |name: String, object: ObjectMeta| InputFile {
+        name,
+        size: object.size,
+        modified: object.last_modified.timestamp_millis(),
+        place: Place::Object(Arc::clone(store), object.location),
+    };
+    if glob.is_empty() {
+        return match store.head(prefix).await {
+            Ok(object) => Ok(vec![file(folder.to_owned(), object)]),
+            Err(object_store::Error::NotFound { .. }) => Ok(Vec::new()),
+            Err(error) => Err(storage_error(error)),
+        };
+    }
+    let (matcher, mut objects, mut files) = (matcher(glob)?, store.list(Some(prefix)), Vec::new());
+    while let Some(object) = objects.try_next().await.map_err(storage_error)? {
+        let key = object.location.as_ref();
+        let inside = key.strip_prefix(prefix.as_ref()).unwrap_or(key).trim_start_matches('/');
+        if matcher.is_match(inside) && !inside.split('/').any(is_hidden) {
+            files.push(file(format!("{folder}{inside}"), object));
+        }
+    }
+    files.sort_by(|a, b| a.name.cmp(&b.name));
+    Ok(files)
+}
+
+fn find_local(pattern: &str) -> Result<Vec<InputFile>> {
+    let path = Path::new(pattern);
+    let (folder, glob) = match split_at_wildcard(pattern) {
+        _ if path.is_dir() => (pattern, "*"),
+        // A file's own name may hold brackets.
+        _ if path.exists() => return Ok(vec![InputFile::local(path)?]),
+        parts => parts,
+    };
+    let root = Path::new(if folder.is_empty() { "." } else { folder });
+    if glob.is_empty() || !root.is_dir() {
+        return Ok(Vec::new());
+    }
+    let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
+    let walk = WalkDir::new(root).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
+    let (matcher, mut files) = (matcher(glob)?, Vec::new());
+    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
+        let entry = entry.map_err(Error::invalid)?;
+        let inside = entry.path().strip_prefix(root).map_err(Error::internal)?;
+        if entry.file_type().is_file() && matcher.is_match(inside) {
+            files.push(InputFile::local(&Path::new(folder).join(inside))?);
+        }
+    }
+    Ok(files)
+}
+
+/// Hidden files, and the lock file of an open workbook.
+fn is_hidden(name: &str) -> bool {
+    name.starts_with('.') || name.starts_with("~$")
+}
+
+/// The folder before the first wildcard and the rest, or else the whole pattern and nothing.
+fn split_at_wildcard(pattern: &str) -> (&str, &str) {
+    let folder_end = |wildcard| pattern[..wildcard].rfind('/').map_or(0, |slash| slash + 1);
+    pattern.split_at(pattern.find(WILDCARDS).map_or(pattern.len(), folder_end))
+}
+
+fn matcher(glob: &str) -> Result<GlobMatcher> {
+    Ok(GlobBuilder::new(glob).literal_separator(true).build().map_err(Error::invalid)?.compile_matcher())
+}

@@ -1,0 +1,88 @@
+//! From bytes to cells. A file's first bytes, not its name, say what format it has.
+
+mod cell;
+mod columnar;
+mod delimited;
+mod dialect;
+mod json;
+mod preamble;
+mod rows;
+mod workbook;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use flate2::read::MultiGzDecoder;
+use subcool_core::{Equipment, Error, Result};
+
+pub(crate) use self::cell::is_number;
+use crate::content::Content;
+use crate::grid::Grid;
+use crate::layout::Layout;
+use crate::{DecimalMark, InputFile, ReadOptions, limits};
+
+type Blocks = Box<dyn Iterator<Item = Result<Grid>> + Send>;
+
+/// An open file.
+pub(crate) struct Source {
+    pub layout: Layout,
+    /// What the file itself says of its machine.
+    pub equipment: Equipment,
+    /// The text above the header, which may name a point.
+    pub titles: Vec<String>,
+    /// Choices that the user may want to check.
+    pub notes: Vec<String>,
+    blocks: Blocks,
+}
+
+impl Source {
+    pub(crate) fn open(file: &InputFile, options: &ReadOptions) -> Result<Self> {
+        let mut content = file.content()?;
+        let limit = limits::expanded_bytes(file.size);
+        if content.head(2)? == [0x1f, 0x8b][..] {
+            content = Content::copy_of(MultiGzDecoder::new(content.reader()?), limit)?;
+        }
+        // Workbooks and JSON become CSV, so that one set of rules finds the table in all of them.
+        let converted = |content| {
+            delimited::open(
+                &content,
+                &ReadOptions { decimal: options.decimal.or(Some(DecimalMark::Point)), ..options.clone() },
+            )
+        };
+        guarded(|| match &*content.head(64)? {
+            [b'P', b'A', b'R', b'1', ..] => columnar::open_parquet(&content, options),
+            [b'A', b'R', b'R', b'O', b'W', b'1', ..] | [0xff, 0xff, 0xff, 0xff, ..] => {
+                columnar::open_ipc(&content, options)
+            }
+            [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
+                let (sheet, notes) = workbook::to_csv(&content, options.sheet.as_deref())?;
+                Ok(Self { notes, ..converted(sheet)? })
+            }
+            head if json::starts(head) => converted(json::to_csv(&content, limit)?),
+            _ => delimited::open(&content, options),
+        })
+    }
+
+    fn new(layout: Layout, blocks: impl Iterator<Item = Result<Grid>> + Send + 'static) -> Self {
+        Self {
+            layout,
+            equipment: Equipment::default(),
+            titles: Vec::new(),
+            notes: Vec::new(),
+            blocks: Box::new(blocks),
+        }
+    }
+
+    /// The next few thousand rows.
+    pub(crate) fn next_block(&mut self) -> Result<Option<Grid>> {
+        guarded(|| self.blocks.next().transpose())
+    }
+}
+
+/// The decoders of binary formats panic on some inconsistent lengths and offsets.
+fn guarded<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(decode)).unwrap_or_else(|_| Err(damaged("its lengths or offsets are inconsistent")))
+}
+
+fn damaged(cause: impl std::fmt::Display) -> Error {
+    Error::invalid(format!("the file is damaged or cut short: {cause}"))
+}

@@ -1,0 +1,71 @@
+use itertools::Itertools;
+use subcool_core::{Error, Result};
+use subcool_table::{Column, Table};
+
+use crate::Report;
+
+/// One unit's readings.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Series {
+    /// From the unit column, or else from the file's name.
+    pub name: String,
+    /// `time`, rising and unique, then the sensors, then the text columns that were asked for. Input with no time
+    /// column gives no `time` and keeps its order.
+    pub table: Table,
+    pub report: Report,
+}
+
+/// Every unit in the input, in order of first appearance. There is at least one.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Readings {
+    pub series: Vec<Series>,
+    /// Each input row's place among the rows of all series. `None` if an input row is a single point's reading.
+    pub(crate) order: Option<Vec<usize>>,
+}
+
+impl Readings {
+    /// Stacks `results`, which hold a row for each row of each series, with one row for each input row.
+    ///
+    /// An input row that was dropped gets empty cells. Long tables and files of single points stay in time order.
+    pub fn in_input_order(&self, results: &[Table]) -> Result<Table> {
+        if !results.iter().map(Table::rows).eq(self.series.iter().map(|series| series.table.rows())) {
+            return Err(Error::internal("the results do not have one row for each row that was read"));
+        }
+        let all = stack(results)?;
+        Ok(match &self.order {
+            Some(order) if !order.iter().copied().eq(0..all.rows()) => all.take(order),
+            _ => all,
+        })
+    }
+
+    /// All series in one table, one after another.
+    pub fn stacked(&self) -> Result<Table> {
+        stack(&self.series.iter().map(|series| series.table.clone()).collect_vec())
+    }
+}
+
+/// Stacks tables, with empty cells where one lacks a column that another has.
+pub fn stack(tables: &[Table]) -> Result<Table> {
+    if let [only] = tables {
+        return Ok(only.clone());
+    }
+    let shape = Table::new(
+        tables.iter().flat_map(Table::columns).unique_by(|column| &column.name).cloned().map(emptied).collect(),
+    )?;
+    Table::concat(&tables.iter().map(|table| widen(table, &shape)).collect::<Result<Vec<_>>>()?)
+}
+
+fn emptied(column: Column) -> Column {
+    Table::new(vec![column]).expect("one column is a table").take(&[]).columns()[0].clone()
+}
+
+/// `table` with the columns of `shape`, which has no rows, in that order.
+pub(crate) fn widen(table: &Table, shape: &Table) -> Result<Table> {
+    let names = |table| Table::columns(table).iter().map(|column| &column.name);
+    if names(table).eq(names(shape)) {
+        return Ok(table.clone());
+    }
+    let blanks = shape.select(|column| table.column(&column.name).is_none()).take(&vec![Table::NO_ROW; table.rows()]);
+    let columns = names(shape).filter_map(|name| table.column(name).or_else(|| blanks.column(name)));
+    Ok(Table::new(columns.cloned().collect())?.with_equipment(table.equipment()))
+}

@@ -1,0 +1,134 @@
+//! From one unit's frames to its series.
+
+use std::collections::HashMap;
+
+use itertools::Itertools;
+use subcool_core::{Equipment, Error, Millis, Result, Role};
+use subcool_table::{Column, NO_TIME, Table, Texts};
+
+use crate::align::Axis;
+use crate::frame::Frame;
+use crate::hold::{Hold, Logging, polling_tolerance};
+use crate::sensor::{self, FAILED, Sensor};
+use crate::time::Clock;
+use crate::{Profile, ReadOptions, Report, Series, limits, plausibility};
+
+/// What one chunk of a unit's rows leaves for the next.
+#[derive(Debug, Default)]
+pub(crate) struct Carry {
+    last_time: Option<Millis>,
+    holds: HashMap<String, Hold>,
+}
+
+/// A unit's series, and for each input row that it has, the row's place in the input and in the series.
+pub(crate) type Built = (Series, Vec<(usize, usize)>);
+
+pub(crate) fn build(
+    name: String,
+    mut frames: Vec<Frame>,
+    carry: &mut Carry,
+    profile: &Profile,
+    options: &ReadOptions,
+) -> Result<Built> {
+    let mut report = Report::default();
+    frames.iter_mut().for_each(|frame| report.absorb(std::mem::take(&mut frame.report)));
+    let mut sensors = sensor::read_all(&mut frames, profile, options, &mut report)?;
+    let is_timed = frames.iter().any(|frame| frame.times.is_some()) || options.interval.is_some();
+    let mut axis = Axis::new(frame_times(&mut frames, carry, options)?);
+    limits::check(axis.times.len() * sensors.len(), limits::CELLS, "cells for one unit, once its points are aligned")?;
+    let mut readings = sensors.iter_mut().map(|sensor| axis.place(std::mem::take(&mut sensor.parts))).collect_vec();
+    axis.settle_conflicts(&mut report)?;
+    if !frames.iter().any(|frame| frame.is_long) && sensors.iter().all(|sensor| sensor.frames == frames.len()) {
+        report.repeated_rows = report.input_rows.saturating_sub(report.garbled_times + axis.times.len());
+    }
+    if is_timed {
+        hold_slow_points(&mut axis, &mut sensors, &mut readings, carry, options);
+    }
+    carry.last_time = axis.times.last().copied().or(carry.last_time);
+
+    let texts = text_columns(&frames, &axis);
+    let mut columns = Vec::from_iter(is_timed.then(|| Column::time(axis.times)));
+    for (sensor, mut readings) in sensors.into_iter().zip(readings) {
+        readings.iter_mut().for_each(|reading| *reading = if *reading == FAILED { f64::NAN } else { *reading });
+        columns.push(Column::numbers(&sensor.report.name, readings).with_unit(sensor.unit));
+        report.sensors.push(sensor.report);
+    }
+    columns.extend(texts);
+    let table = Table::new(columns)?;
+    let (stated, in_file) = (profile.equipment(), frames[0].equipment);
+    let kind = stated.kind.or(in_file.kind).or_else(|| plausibility::kind_of(&table));
+    let table = table.with_equipment(Equipment { kind, refrigerant: stated.refrigerant.or(in_file.refrigerant) });
+    if profile.0.check_mapping != Some(false) {
+        report.mapping_errors.extend(plausibility::mapping_errors(&table, &report.sensors));
+    }
+    if !report.mapping_errors.is_empty() && !options.report_mapping_errors {
+        return Err(report.mapping_error());
+    }
+    let rows = frames.iter().zip(axis.places).flat_map(|(frame, places)| frame.origins.iter().copied().zip(places));
+    Ok((Series { name, table, report }, rows.collect()))
+}
+
+/// Each frame's times. Rows with no time at all are numbered, which keeps them as they are.
+fn frame_times(frames: &mut [Frame], carry: &Carry, options: &ReadOptions) -> Result<Vec<Vec<Millis>>> {
+    if options.interval.is_none() && !frames.iter().map(|frame| frame.times.is_some()).all_equal() {
+        return Err(Error::invalid("some of the unit's files have a time column and some have none"));
+    }
+    let step = options.interval.unwrap_or(1).max(1);
+    let mut next = carry.last_time.map(|last| last + step);
+    let continues_a_file = next.is_some();
+    let is_one_table = frames.iter().all(|frame| !frame.is_long && frame.sensors.len() > 1);
+    let times = |frame: &mut Frame| match (frame.times.take(), options.interval) {
+        (Some(times), None) => times,
+        (times, _) => {
+            let first = times.iter().flatten().find_position(|&&time| time != NO_TIME);
+            let own_start = first.filter(|_| !continues_a_file).map(|(row, time)| time - row as Millis * step);
+            let (start, rows) = (own_start.or(next).unwrap_or(Clock::ARBITRARY_START), frame.origins.len() as Millis);
+            if is_one_table || options.interval.is_none() {
+                next = Some(start + rows * step);
+            }
+            (0..rows).map(|row| start + row * step).collect()
+        }
+    };
+    Ok(frames.iter_mut().map(times).collect())
+}
+
+fn hold_slow_points(
+    axis: &mut Axis,
+    sensors: &mut [Sensor],
+    readings: &mut [Vec<f64>],
+    carry: &mut Carry,
+    options: &ReadOptions,
+) {
+    let logging = |(sensor, readings): (&Sensor, &Vec<f64>)| {
+        Logging::of(&axis.times, readings, sensor.report.role == Some(Role::Mode))
+    };
+    let loggings = sensors.iter().zip(&*readings).map(logging).collect_vec();
+    if let Some(tolerance) = polling_tolerance(&loggings) {
+        axis.join_close_times(tolerance, readings);
+    }
+    for ((sensor, readings), logging) in sensors.iter_mut().zip(readings).zip(loggings) {
+        let report = &mut sensor.report;
+        if let Some(limit) = options.hold_limit.or(logging.map(Logging::default_limit)) {
+            carry.holds.entry(report.name.clone()).or_insert(Hold::new(limit));
+        }
+        if let Some(hold) = carry.holds.get_mut(&report.name) {
+            report.held = hold.fill(&axis.times, readings);
+            report.hold_limit = hold.limit;
+        }
+    }
+}
+
+fn text_columns(frames: &[Frame], axis: &Axis) -> Vec<Column> {
+    let names = frames.iter().flat_map(|frame| &frame.texts).map(|(name, _)| name).unique();
+    let column = |name: &String| {
+        let mut cells = vec![None; axis.times.len()];
+        for (frame, places) in frames.iter().zip(&axis.places) {
+            let Some((_, words)) = frame.texts.iter().find(|(own, _)| own == name) else { continue };
+            for (row, &place) in places.iter().enumerate().filter(|(_, place)| **place != Table::NO_ROW) {
+                cells[place] = cells[place].or(words.get(row));
+            }
+        }
+        Column::texts(name, Texts::from_iter(cells))
+    };
+    names.map(column).collect()
+}

@@ -1,0 +1,4 @@
+#![cfg(test)]
+
+mod samples;
+mod support;
