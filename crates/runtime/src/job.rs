@@ -11,6 +11,7 @@ use subcool_table::Table;
 use tokio::sync::watch;
 use tonic::{Request, Response, Status, Streaming};
 
+use crate::budget::{JobBudget, Share};
 use crate::{answer, from_status, to_status};
 
 /// A job holds its whole table in memory. This is 2 GiB of numbers.
@@ -79,7 +80,9 @@ where
     Job: Future<Output = Result<(R, Table)>> + Send + 'static,
 {
     let replies = async_stream::try_stream! {
-        let (parameters, rows) = receive(request.into_inner()).await?;
+        // Only jobs from the network have a budget: one in memory works on rows that its caller already holds.
+        let mut share = request.extensions().get().map(JobBudget::share);
+        let (parameters, rows) = receive(request.into_inner(), &mut share).await?;
         // A watch keeps only the newest report, so a slow reader costs no memory.
         let (sender, mut reports) = watch::channel(None);
         let progress = Progress::new(move |stage, done, total| {
@@ -106,10 +109,13 @@ where
     Ok(Response::new(replies.map_err(to_status).boxed()))
 }
 
-async fn receive<Q: Envelope>(mut requests: Streaming<Q>) -> Result<(Q, Table)> {
+async fn receive<Q: Envelope>(mut requests: Streaming<Q>, share: &mut Option<Share>) -> Result<(Q, Table)> {
     let (mut first, mut received) = (None, Received::default());
     while let Some(mut request) = requests.try_next().await.map_err(from_status)? {
         received.take_rows(&mut request)?;
+        if let Some(share) = share {
+            share.grow_to(received.cells * size_of::<f64>())?;
+        }
         first.get_or_insert(request);
     }
     Ok((first.ok_or_else(|| Error::invalid("the stream ended before its first request"))?, received.into_table()?))

@@ -3,6 +3,7 @@
 //! Tokens, deadlines, retries, traces, metrics and the panic boundary all live in [`Channel`] and [`Server`], so a
 //! service has no code for them.
 
+mod budget;
 mod call;
 mod client;
 mod deadline;

@@ -53,6 +53,10 @@ pub(crate) struct Serve {
     #[arg(long, env = "SUBCOOL_MAX_CALLS", default_value = "1024", value_name = "N")]
     max_calls: NonZero<usize>,
 
+    /// The MiB of rows that all open jobs may hold together; allow about eight times as much memory
+    #[arg(long, env = "SUBCOOL_MAX_JOB_MIB", default_value = "2048", value_name = "N")]
+    max_job_mib: NonZero<usize>,
+
     /// How many short steps, and how many long fits, run at once [default: the number of cores]
     #[arg(long, env = "SUBCOOL_WORKERS", value_name = "N")]
     workers: Option<NonZero<usize>>,
@@ -122,6 +126,7 @@ impl Serve {
             health_address: self.health_listen,
             access,
             max_calls: self.max_calls.get(),
+            max_job_bytes: self.max_job_mib.get().saturating_mul(1 << 20),
             timeout: connection.timeout,
             drain_delay: self.drain_delay,
             drain_timeout: self.drain_timeout,

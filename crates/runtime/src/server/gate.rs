@@ -14,29 +14,32 @@ use tonic::service::Routes;
 use tower::{Service, ServiceExt};
 
 use super::{Access, ServerSettings};
+use crate::budget::JobBudget;
 use crate::call::{Call, Side};
 use crate::method::Method;
 use crate::telemetry::callers_trace;
 
-/// What each call from the network passes before it reaches its service: a token check and a limit on open calls.
+/// What each call from the network passes before it reaches its service: a token check and the server's limits.
 #[derive(Clone)]
 pub(super) struct Gate {
     routes: Routes,
     access: Arc<Access>,
     places: Arc<Semaphore>,
+    budget: JobBudget,
     timeout: Option<Duration>,
 }
 
 impl Gate {
     pub(super) fn new(routes: Routes, settings: &ServerSettings) -> Self {
         let places = Arc::new(Semaphore::new(settings.max_calls.min(Semaphore::MAX_PERMITS)));
-        Self { routes: routes.prepare(), access: Arc::new(settings.access.clone()), places, timeout: settings.timeout }
+        Self { routes: routes.prepare(), access: Arc::new(settings.access.clone()), places, budget: JobBudget::new(settings.max_job_bytes), timeout: settings.timeout }
     }
 
-    async fn pass(self, request: Request<Body>) -> Result<Response<Body>, Status> {
+    async fn pass(self, mut request: Request<Body>) -> Result<Response<Body>, Status> {
         self.access.admit(Method::at(request.uri().path()), request.headers())?;
         let full = |_| Status::resource_exhausted("the server has as many open calls as it takes; try again shortly");
         let place = self.places.try_acquire_owned().map_err(full)?;
+        request.extensions_mut().insert(self.budget);
         // tonic would hand a cancelled upload to the service as if it were complete.
         let broken_off = |error: Status| Status::aborted(format!("the requests broke off: {}", error.message()));
         let Ok(response) = self.routes.oneshot(request.map(|body| body.map_err(broken_off))).await;

@@ -44,6 +44,8 @@ pub struct ServerSettings {
     pub access: Access,
     /// Calls past this many at once are refused.
     pub max_calls: usize,
+    /// The rows that all open jobs may hold together. Their work takes a few times as much.
+    pub max_job_bytes: usize,
     /// The longest that any call may take, whatever its caller allows.
     pub timeout: Option<Duration>,
     /// How long a stopping server still takes new calls, while its clients learn that it is leaving.

@@ -1,7 +1,7 @@
 //! The product's metrics. No label names a unit, a model or a caller, so a larger fleet makes no more series.
 
 use std::sync::OnceLock;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use opentelemetry::KeyValue;
 use opentelemetry::metrics::{Counter, Histogram, MeterProvider, UpDownCounter};
@@ -28,6 +28,10 @@ pub(super) fn start(provider: &SdkMeterProvider) {
     let durations = |name, description| {
         meter.f64_histogram(name).with_description(description).with_unit("s").with_boundaries(SECONDS.into()).build()
     };
+    // Every process reports this one even when idle, so that silence means trouble.
+    let started = Instant::now();
+    let uptime = meter.f64_observable_gauge("process.uptime").with_unit("s");
+    uptime.with_callback(move |gauge| gauge.observe(started.elapsed().as_secs_f64(), &[])).build();
     INSTRUMENTS.get_or_init(|| Instruments {
         served: durations("rpc.server.call.duration", "Calls served, from the network or in memory"),
         called: durations("rpc.client.call.duration", "Calls made to other processes, retries included"),

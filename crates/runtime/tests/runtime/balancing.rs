@@ -5,7 +5,7 @@ use std::time::Duration;
 use subcool_core::ErrorKind;
 use subcool_runtime::{Channel, Credentials, Resolver};
 
-use crate::fixture::{Fake, Running, failure, job, read, write};
+use crate::fixture::{Fake, Running, failure, job, read, until, write};
 
 /// A channel to a name whose addresses the test can change, as a headless Service's do.
 fn channel_to(addresses: &Arc<Mutex<Vec<SocketAddr>>>, lifetime: Duration) -> Channel {
@@ -70,7 +70,7 @@ async fn only_a_safe_call_is_repeated_when_its_server_dies_under_it() {
             channel_to(&Arc::new(Mutex::new(vec![dying.address(), survivor.address()])), Duration::from_secs(60));
         let call = async { if is_safe { read(&channel).await } else { write(&channel).await } };
         let crash = async {
-            crate::fixture::until(async || stuck.calls() == 1).await;
+            until(async || stuck.calls() == 1).await;
             drop(dying);
         };
         let outcome = tokio::join!(call, crash).0.map_err(|error| error.kind());

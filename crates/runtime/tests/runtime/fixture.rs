@@ -151,6 +151,7 @@ pub(crate) fn settings() -> ServerSettings {
         health_address: Some("127.0.0.1:0".parse().unwrap()),
         access: Access::default(),
         max_calls: 100,
+        max_job_bytes: 1 << 20,
         timeout: None,
         drain_delay: Duration::ZERO,
         drain_timeout: Duration::from_secs(60),

@@ -4,6 +4,7 @@ use std::time::Duration;
 use futures::{StreamExt, stream};
 use subcool_core::{Error, ErrorKind, Progress, Result};
 use subcool_runtime::{Channel, Pool, ServerSettings, in_this_call};
+use subcool_table::{Column, Table};
 use tokio::sync::{Semaphore, mpsc};
 use tonic::Request;
 use tonic_health::pb::HealthCheckRequest;
@@ -158,6 +159,26 @@ async fn calls_past_the_limit_are_shed_until_one_ends() {
     };
     let (first, retried) = tokio::join!(job(&channel), excess);
     assert_eq!([first.unwrap(), retried.unwrap()], ["done"; 2]);
+}
+
+#[tokio::test]
+async fn jobs_share_a_budget_of_memory() {
+    let (fake, release) = held();
+    let server = Running::with(&fake, ServerSettings { max_job_bytes: 1 << 20, ..settings() });
+    let rows = Table::new(vec![Column::numbers("power", vec![1.0; 40_000])]).unwrap().to_ipc();
+    let channel = server.channel();
+    let send = |chunks| {
+        let chunk = Note { rows: rows.clone(), ..Note::default() };
+        job_of(&channel, Request::new(stream::repeat(chunk).take(chunks)))
+    };
+    assert_eq!(failure(send(4).await), ErrorKind::InvalidInput);
+    let rival = async {
+        until(async || fake.calls() == 1).await;
+        assert_eq!(failure(send(2).await), ErrorKind::Overloaded);
+        release.add_permits(1);
+    };
+    tokio::join!(send(2), rival).0.unwrap();
+    send(3).await.unwrap();
 }
 
 #[tokio::test]
