@@ -32,7 +32,13 @@ pub(super) struct Gate {
 impl Gate {
     pub(super) fn new(routes: Routes, settings: &ServerSettings) -> Self {
         let places = Arc::new(Semaphore::new(settings.max_calls.min(Semaphore::MAX_PERMITS)));
-        Self { routes: routes.prepare(), access: Arc::new(settings.access.clone()), places, budget: JobBudget::new(settings.max_job_bytes), timeout: settings.timeout }
+        Self {
+            routes: routes.prepare(),
+            access: Arc::new(settings.access.clone()),
+            places,
+            budget: JobBudget::new(settings.max_job_bytes),
+            timeout: settings.timeout,
+        }
     }
 
     async fn pass(self, mut request: Request<Body>) -> Result<Response<Body>, Status> {
