@@ -6,10 +6,13 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use subcool_core::Result;
 use tempfile::{NamedTempFile, TempPath};
 
 pub(crate) const IN_MEMORY_BYTES: u64 = 32 << 20;
+const ENCODING_SAMPLE_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
@@ -44,6 +47,22 @@ impl Content {
             Opened::Memory(bytes) => Box::new(Cursor::new(bytes)),
             Opened::File(file) => Box::new(file),
         })
+    }
+
+    /// The content as UTF-8. A byte-order mark overrides the guess of its encoding.
+    pub(crate) fn text_reader(&self) -> Result<Box<dyn Read + Send>> {
+        let head = self.head(ENCODING_SAMPLE_BYTES)?;
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(&head, head.len() < ENCODING_SAMPLE_BYTES);
+        let encoding = Some(detector.guess(None, Utf8Detection::Allow)).filter(|&guess| guess != encoding_rs::UTF_8);
+        let mut decoder = DecodeReaderBytesBuilder::new();
+        decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true);
+        Ok(Box::new(decoder.build(self.reader()?)))
+    }
+
+    pub(crate) fn text(&self) -> Result<String> {
+        crate::limits::check(self.size()?, IN_MEMORY_BYTES, "bytes in a file of settings")?;
+        Ok(io::read_to_string(self.text_reader()?)?)
     }
 
     pub(crate) fn size(&self) -> Result<u64> {

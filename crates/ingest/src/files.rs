@@ -54,6 +54,11 @@ impl InputFile {
         Ok(Self { place: Place::Here(content), ..self.clone() })
     }
 
+    /// The text of a loaded profile or manifest, in whatever encoding it was saved.
+    pub fn text(&self) -> Result<String> {
+        self.content().and_then(|content| content.text()).map_err(|error| error.about(&self.name))
+    }
+
     pub(crate) fn content(&self) -> Result<Content> {
         limits::check(self.size, limits::FILE_BYTES, "bytes in a file")?;
         match &self.place {

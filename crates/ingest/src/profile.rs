@@ -11,6 +11,7 @@ use strum::VariantArray;
 use subcool_core::{Equipment, EquipmentKind, Error, Refrigerant, Result, Role};
 
 use crate::ReadOptions;
+use crate::content::Content;
 use crate::sensor::{Datum, Measure};
 use crate::vocabulary::fold;
 
@@ -63,7 +64,7 @@ impl Profile {
                 "the profile `{name_or_path}` is neither a file nor built in ({names})"
             )));
         }
-        let text = std::fs::read_to_string(name_or_path).map_err(Error::from);
+        let text = Content::File(name_or_path.into()).text();
         text.and_then(|text| Self::from_toml(&text)).map_err(|error| error.about(name_or_path))
     }
 

@@ -26,6 +26,11 @@ impl Reader {
         Self { profile: Arc::new(profile), options: Arc::new(options) }
     }
 
+    /// The options in force, the profile's included.
+    pub fn options(&self) -> &ReadOptions {
+        &self.options
+    }
+
     /// Reads every unit in `files`.
     ///
     /// A unit column says which rows are one unit. Without one, each file is a unit, except that files in one folder

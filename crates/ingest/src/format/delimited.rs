@@ -3,8 +3,6 @@
 use std::collections::VecDeque;
 use std::io::Read;
 
-use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
 use memchr::{memchr_iter, memrchr_iter};
 use rayon::prelude::*;
@@ -21,17 +19,17 @@ use crate::{ReadOptions, limits};
 /// A block holds the longest line allowed.
 const BLOCK_BYTES: usize = limits::LINE_BYTES;
 const BLOCKS_AT_ONCE: usize = 8;
-const ENCODING_SAMPLE_BYTES: usize = 64 << 10;
+const BINARY_SAMPLE_BYTES: usize = 4096;
 
 /// The header is looked for in this many rows, which is enough for a key block of hundreds of points.
 const HEAD_ROWS: usize = 600;
 const LOOK_ROWS: usize = 30;
 
 pub(super) fn open(content: &Content, options: &ReadOptions) -> Result<Source> {
-    let mut text = TextBlocks { reader: decoded(content)?, rest: Vec::new(), line: 1 };
+    let mut text = TextBlocks { reader: content.text_reader()?, rest: Vec::new(), line: 1 };
     let (_, mut head) = text.next_block()?.unwrap_or_default();
-    if head.iter().take(ENCODING_SAMPLE_BYTES).filter(|&&byte| byte < 9).count() * 20
-        > head.len().min(ENCODING_SAMPLE_BYTES)
+    if head.iter().take(BINARY_SAMPLE_BYTES).filter(|&&byte| byte < 9).count() * 20
+        > head.len().min(BINARY_SAMPLE_BYTES)
     {
         return Err(Error::invalid("the file is not CSV, a workbook, Parquet, Arrow or JSON"));
     }
@@ -53,18 +51,6 @@ pub(super) fn open(content: &Content, options: &ReadOptions) -> Result<Source> {
     let parser = RowParser { layout: layout.clone(), separator, decimal };
     let blocks = ParsedBlocks { text, parser, first: Some(first), ready: VecDeque::new() };
     Ok(Source { titles, ..Source::new(layout, blocks) })
-}
-
-/// The file as UTF-8. A byte-order mark overrides the guess.
-fn decoded(content: &Content) -> Result<Box<dyn Read + Send>> {
-    let head = content.head(ENCODING_SAMPLE_BYTES)?;
-    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
-    detector.feed(&head, head.len() < ENCODING_SAMPLE_BYTES);
-    let encoding = Some(detector.guess(None, Utf8Detection::Allow)).filter(|&guess| guess != encoding_rs::UTF_8);
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    Ok(Box::new(
-        decoder.encoding(encoding).bom_override(true).utf8_passthru(true).strip_bom(true).build(content.reader()?),
-    ))
 }
 
 struct TextBlocks {

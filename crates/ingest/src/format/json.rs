@@ -2,7 +2,6 @@
 
 use std::io::BufReader;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::{Deserializer, Map, Value};
 use subcool_core::{Error, Result};
 
@@ -49,7 +48,7 @@ pub(super) fn to_csv(content: &Content, limit: u64) -> Result<Content> {
 }
 
 fn for_each_object(content: &Content, mut visit: impl FnMut(Map<String, Value>) -> Result<()>) -> Result<()> {
-    let text = DecodeReaderBytesBuilder::new().strip_bom(true).build(content.reader()?);
+    let text = content.text_reader()?;
     for value in Deserializer::from_reader(BufReader::new(text)).into_iter() {
         let rows = match value.map_err(|error| Error::invalid(format!("the JSON is not valid: {error}")))? {
             Value::Array(rows) => rows,
