@@ -1,0 +1,189 @@
+//! The pages of `evaluate`, `train` and `select-features`.
+
+use itertools::Itertools;
+use subcool_core::Result;
+use subcool_proto::{
+    EvaluateResponse, Evaluation, FeatureSelection, RowUse, SelectFeaturesResponse, SensorRanking, TrainResponse,
+    TrainingReport,
+};
+use subcool_report::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
+use subcool_table::Table;
+
+use super::exploration::map_section;
+use super::words::{capitalised, class_name, percent};
+
+/// `map` has a text column of labels, `x1` and `x2`.
+pub(crate) fn evaluation(response: &EvaluateResponse, map: Option<&Table>) -> Result<String> {
+    let scores = response.evaluation.clone().unwrap_or_default();
+    let mut sections = vec![confusion(&scores), class_scores(&scores)];
+    sections.extend(map.and_then(map_section));
+    sections.extend(response.training.iter().flat_map(training_sections));
+    let model = response.model.as_ref().map(|model| format!(" of {}", model.reference)).unwrap_or_default();
+    ModelPage {
+        subject: format!("Evaluation{model}"),
+        title: format!("{} of the scored rows were diagnosed rightly", percent(scores.accuracy)),
+        lead: capitalised(&response.protocol),
+        figures: vec![
+            Figure::new("Mean recall", percent(scores.mean_recall), "right, with each class counting equally"),
+            Figure::new("False alarms", percent(scores.false_alarms), "of healthy rows were called faulty"),
+            Figure::new("Misses", percent(scores.misses), "of faulty rows were called healthy"),
+            Figure::new("Misdiagnoses", percent(scores.misdiagnoses), "of faulty rows were given another fault"),
+            Figure::new("Unknown", percent(scores.unknown), "of rows were unlike every class"),
+            Figure::new("Calibration error", percent(scores.calibration_error), "between confidence and accuracy"),
+        ],
+        sections,
+        notes: notes(response.row_use.as_ref(), &response.notes),
+    }
+    .render()
+}
+
+pub(crate) fn training(response: &TrainResponse) -> Result<String> {
+    let (model, report) = (response.model.clone().unwrap_or_default(), response.report.clone().unwrap_or_default());
+    let classes = TextTable {
+        numeric: vec![1],
+        ..TextTable::new(
+            ["Class", "Rows"],
+            report.class_rows.iter().sorted().map(|(label, rows)| [class_name(label), rows.to_string()]),
+        )
+    };
+    let mut sections = training_sections(&report);
+    sections.push(Section::new("What it learnt from", "The usable rows of each class.", Block::Table(classes)));
+    ModelPage {
+        subject: format!("Training of {}", model.reference),
+        title: format!("The model reached a mean recall of {} in cross-validation", percent(report.mean_recall)),
+        lead: "The same folds chose its settings, so this is a little optimistic. For a figure to rely on, run \
+               subcool evaluate on other rows."
+            .into(),
+        figures: vec![
+            Figure::new("Method", &model.method, "as given to --method"),
+            Figure::new("Classes", model.classes.len().to_string(), "that it can name"),
+            Figure::new("Sensors", model.sensors.len().to_string(), "that it reads"),
+        ],
+        sections,
+        notes: notes(report.row_use.as_ref(), &model.notes),
+    }
+    .render()
+}
+
+pub(crate) fn selection(response: &SelectFeaturesResponse) -> Result<String> {
+    let selection = response.selection.clone().unwrap_or_default();
+    let merged = selection.rankings.first().cloned().unwrap_or_default();
+    let (chosen, ranked) = (selection.chosen.len(), merged.sensors.len());
+    let recall = &merged.xgboost_accuracy;
+    ModelPage {
+        subject: "Sensor selection".into(),
+        title: format!("{chosen} of {ranked} ranked sensors diagnose about as well as any larger set"),
+        lead: format!("Chosen: {}.", selection.chosen.join(", ")),
+        figures: vec![
+            Figure::new("With the chosen", percent(recall.get(chosen.saturating_sub(1)).copied()), "mean recall"),
+            Figure::new("With the best number", percent(recall.iter().copied().reduce(f64::max)), "mean recall"),
+            Figure::new("Tolerance", percent(selection.tolerance), "below the best counts as about as well"),
+        ],
+        sections: selection_sections(&selection),
+        notes: notes(response.row_use.as_ref(), &response.notes),
+    }
+    .render()
+}
+
+fn confusion(scores: &Evaluation) -> Section {
+    let matrix = Confusion {
+        diagnoses: scores.diagnoses.iter().map(|name| class_name(name)).collect(),
+        rows: scores.classes.iter().map(|class| (class_name(&class.label), class.confusion.clone())).collect(),
+    };
+    let guide = "Each line counts what the rows of one class were called. The boxed cells are right; every other \
+                 count is a mistake.";
+    Section::new("Confusion matrix", guide, Block::Confusion(matrix))
+}
+
+fn class_scores(scores: &Evaluation) -> Section {
+    let rows = scores.classes.iter().map(|class| {
+        [class_name(&class.label), class.row_count.to_string(), percent(class.recall), percent(class.precision)]
+    });
+    let table = TextTable { numeric: vec![1, 2, 3], ..TextTable::new(["Class", "Rows", "Recall", "Precision"], rows) };
+    let guide = "Recall is how much of a class was found. Precision is how often its name was right when it was given.";
+    Section::new("Class by class", guide, Block::Table(table))
+}
+
+fn training_sections(report: &TrainingReport) -> Vec<Section> {
+    let rows = report.candidates.iter().map(|it| {
+        let share = if it.weight > 0.0 { percent(it.weight) } else { "left out".into() };
+        let log_loss = format!("{:.3}", it.log_loss);
+        [capitalised(&it.name), percent(it.mean_recall), log_loss, share, it.reason.clone(), it.settings.clone()]
+    });
+    let table = TextTable {
+        numeric: vec![1, 2, 3],
+        marked: report.candidates.iter().positions(|candidate| candidate.weight > 0.0).collect(),
+        ..TextTable::new(["Candidate", "Mean recall", "Log loss", "Share of the model", "Why", "Settings"], rows)
+    };
+    let guide = format!(
+        "Scored on held-out rows: {}. Log loss punishes confident mistakes, so lower is better.",
+        report.validation.trim_end_matches('.')
+    );
+    let compared = Section::new("What training compared", guide, Block::Table(table));
+    let compared = (!report.candidates.is_empty()).then_some(compared);
+    compared.into_iter().chain(report.selection.iter().flat_map(selection_sections)).collect()
+}
+
+fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
+    let Some(merged) = selection.rankings.first() else { return Vec::new() };
+    let chart = |title: &str, curve: fn(&SensorRanking) -> &[f64]| {
+        // The merged ranking comes last, so that it is drawn on top.
+        let series = selection.rankings.iter().enumerate().rev().map(|(index, ranking)| Series {
+            name: if index == 0 { "Merged ranking" } else { "The single rankings" }.into(),
+            faint: index > 0,
+            x: (1..=curve(ranking).len()).map(|count| count as f64).collect(),
+            y: curve(ranking).iter().map(|recall| 100.0 * recall).collect(),
+        });
+        Chart {
+            title: title.into(),
+            style: ChartStyle::Lines { mark: Some(selection.chosen.len()) },
+            x_label: "Number of sensors".into(),
+            y_label: "Mean recall (%)".into(),
+            series: series.collect(),
+        }
+    };
+    let charts = vec![chart("XGBoost", |it| &it.xgboost_accuracy), chart("AdaBoost", |it| &it.adaboost_accuracy)];
+
+    let rows = merged.sensors.iter().enumerate().map(|(place, sensor)| {
+        let [xgboost, adaboost] =
+            [&merged.xgboost_accuracy, &merged.adaboost_accuracy].map(|curve| percent(curve.get(place).copied()));
+        let chosen = if place < selection.chosen.len() { "✓ chosen" } else { "" };
+        [format!("{}. {sensor}", place + 1), xgboost, adaboost, chosen.into()]
+    });
+    let table = TextTable {
+        numeric: vec![1, 2],
+        marked: (0..selection.chosen.len()).collect(),
+        ..TextTable::new(["Sensor", "XGBoost", "AdaBoost", "Choice"], rows)
+    };
+    vec![
+        Section::new(
+            "Accuracy against the number of sensors",
+            "Sensors are added one by one, the most useful first. Where the curve levels off, more add nothing.",
+            Block::Charts { charts },
+        ),
+        Section::new("The merged ranking", "Mean recall with each sensor and all those above it.", Block::Table(table)),
+    ]
+}
+
+fn notes(row_use: Option<&RowUse>, notes: &[String]) -> Vec<String> {
+    let rows = row_use.map(|RowUse { used, left_out }| {
+        let left_out = left_out.iter().filter(|(_, rows)| **rows > 0).sorted();
+        match left_out.map(|(reason, rows)| format!("{rows} {}", reason_words(reason))).join(", ") {
+            none if none.is_empty() => format!("All {used} rows were used."),
+            reasons => format!("{used} rows were used. Left out: {reasons}."),
+        }
+    });
+    rows.into_iter().chain(notes.iter().map(|note| capitalised(note))).collect()
+}
+
+fn reason_words(reason: &str) -> &str {
+    match reason {
+        "off" => "stopped",
+        "transient" => "not settled",
+        "bad_data" => "with bad data",
+        "outlier" => "outliers",
+        "baseline" => "in a baseline",
+        "trained_on" => "that the model was trained on",
+        other => other,
+    }
+}

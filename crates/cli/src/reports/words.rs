@@ -1,0 +1,53 @@
+//! The product's names as a newcomer would say them.
+
+use subcool_core::Role;
+
+/// Short forms in the names of roles, derived sensors and faults.
+const SPELT_OUT: [(&str, &str); 9] = [
+    ("chw", "chilled water"),
+    ("cw", "condenser water"),
+    ("temp", "temperature"),
+    ("evap", "evaporator"),
+    ("cond", "condenser"),
+    ("eev", "expansion valve"),
+    ("delta", "temperature"),
+    ("t", "change"),
+    ("cop", "efficiency"),
+];
+
+/// `chw_leaving_temp` becomes "Chilled water leaving temperature". A name in a user's own style stays as it is.
+pub(super) fn sensor_name(name: &str) -> String {
+    if name.parse::<Role>().is_err() && !name.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_') {
+        return name.to_owned();
+    }
+    let words = name.split('_').map(|word| SPELT_OUT.iter().find(|(short, _)| *short == word).map_or(word, |it| it.1));
+    capitalised(&words.collect::<Vec<_>>().join(" "))
+}
+
+pub(super) fn fault_name(name: &str) -> String {
+    match name {
+        "unknown" | "" => "Unidentified fault".to_owned(),
+        "non_condensables" => "Non-condensables".to_owned(),
+        _ => capitalised(&name.replace('_', " ")),
+    }
+}
+
+/// A class keeps the user's own spelling, but may break at its underscores.
+pub(super) fn class_name(label: &str) -> String {
+    label.replace('_', " ")
+}
+
+/// The unit of a difference between two readings in `unit`.
+pub(super) fn difference_unit(unit: &str) -> String {
+    if unit == "°C" { "K" } else { unit }.to_owned()
+}
+
+pub(super) fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A dash stands for a share of nothing.
+pub(super) fn percent(share: impl Into<Option<f64>>) -> String {
+    share.into().filter(|share| share.is_finite()).map_or("–".to_owned(), |share| format!("{:.1}%", 100.0 * share))
+}
