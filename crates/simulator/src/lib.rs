@@ -19,6 +19,7 @@ mod cycle;
 mod design;
 mod fault;
 mod fleet;
+mod folder;
 mod plant;
 mod random;
 mod sensors;
@@ -27,4 +28,5 @@ mod unit;
 
 pub use fault::{Defect, Fault};
 pub use fleet::{Fleet, Member};
+pub use folder::{Layout, MANIFEST, TRUTH};
 pub use unit::{START, Unit};
