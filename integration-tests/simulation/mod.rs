@@ -17,7 +17,10 @@ fn a_fleet_is_written_with_its_truth_and_marked_simulated() {
     assert!(read(&deployment, "fleet/SIMULATED.txt").contains("simulated"));
     assert!(deployment.path("fleet/data/chillers/chiller-0002.parquet").exists());
     let truth = read(&deployment, "fleet/truth.csv");
-    assert!(truth.starts_with("unit,fault,start,") && truth.contains("\ndx-0001,refrigerant_leak,2026-06-0"), "{truth}");
+    assert!(
+        truth.starts_with("unit,fault,start,") && truth.contains("\ndx-0001,refrigerant_leak,2026-06-0"),
+        "{truth}"
+    );
 }
 
 #[test]

@@ -98,6 +98,7 @@ struct Overview<'a> {
     healthy: usize,
     not_judged: usize,
     failed: usize,
+    incidents_left_out: usize,
 }
 
 impl FleetPage {
@@ -112,6 +113,7 @@ impl FleetPage {
             healthy: count("healthy"),
             not_judged: count("not_judged"),
             failed: count("failed"),
+            incidents_left_out: self.units.iter().map(|unit| unit.incidents_left_out).sum(),
         };
         page::render("fleet.html", overview, SCRIPT, self)
     }

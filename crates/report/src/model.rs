@@ -39,7 +39,9 @@ pub enum Block {
     Table(TextTable),
     Confusion(Confusion),
     /// Laid out side by side where there is room.
-    Charts { charts: Vec<Chart> },
+    Charts {
+        charts: Vec<Chart>,
+    },
 }
 
 /// The first cell names its row.
@@ -73,7 +75,9 @@ pub struct Chart {
 #[serde(rename_all = "snake_case")]
 pub enum ChartStyle {
     /// Over rising, whole values of x. A line may mark one of them.
-    Lines { mark: Option<usize> },
+    Lines {
+        mark: Option<usize>,
+    },
     Points,
     /// Points, with each series' name written on it.
     Map,

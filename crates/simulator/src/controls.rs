@@ -24,8 +24,17 @@ pub(crate) enum Command {
 #[derive(Debug)]
 pub(crate) enum Controls {
     /// Runs for the needed share of each cycle.
-    Thermostat { cycle: Millis, stops_at: Millis, next_cycle: Millis, rng: Pcg64Mcg },
-    Modulating { running: bool, run_time: Millis, oil_return_every: Option<Millis> },
+    Thermostat {
+        cycle: Millis,
+        stops_at: Millis,
+        next_cycle: Millis,
+        rng: Pcg64Mcg,
+    },
+    Modulating {
+        running: bool,
+        run_time: Millis,
+        oil_return_every: Option<Millis>,
+    },
 }
 
 impl Controls {
@@ -51,7 +60,13 @@ impl Controls {
                 if time >= *next_cycle {
                     let length = *cycle as f64 * rng.random_range(0.85..1.15);
                     // Very short runs and rests are left out, to spare the compressor.
-                    let share = if need < 0.1 { 0.0 } else if need > 0.92 { 1.0 } else { need };
+                    let share = if need < 0.1 {
+                        0.0
+                    } else if need > 0.92 {
+                        1.0
+                    } else {
+                        need
+                    };
                     *next_cycle = time + length as Millis - step / 2;
                     *stops_at = time + (share * length) as Millis - step / 2;
                 }

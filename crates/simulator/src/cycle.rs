@@ -174,8 +174,8 @@ impl Cycle {
         let flow = delivered * speed * surge;
         let efficiency = design.efficiency * (1.0 - 0.35 * (1.0 - speed).powi(2));
         let oil_drag = 1.0 + 0.5 * health.surplus_oil;
-        let power = pumped * speed * surge * intake.ideal_work / efficiency
-            + OIL_DRAG * self.rated_power * (oil_drag - 1.0);
+        let power =
+            pumped * speed * surge * intake.ideal_work / efficiency + OIL_DRAG * self.rated_power * (oil_drag - 1.0);
         let (cooling, gas_heat) = (flow * effect, power * (1.0 - SHELL_LOSS));
         let discharge_superheat = intake.enthalpy + gas_heat / flow - fluid.vapour_enthalpy(condensing);
 

@@ -16,7 +16,8 @@ pub(crate) fn fitted(kind: EquipmentKind) -> Vec<Role> {
             &[ChwEnteringTemp, ChwLeavingTemp, CwEnteringTemp, CwLeavingTemp, ChwFlow, CwFlow, OilSumpTemp, OilFeedTemp]
         }
     };
-    [&[SuctionTemp, DischargeTemp, SuctionPressure, DischargePressure, LiquidLineTemp], own, &[Power, RunStatus]].concat()
+    [&[SuctionTemp, DischargeTemp, SuctionPressure, DischargePressure, LiquidLineTemp], own, &[Power, RunStatus]]
+        .concat()
 }
 
 /// One logged point: it lags behind the cycle, and reads with a bias, noise and a finite resolution.

@@ -127,7 +127,8 @@ fn comparison(label: &str, rows: &Table, real: &[usize], generated: &[usize], ot
     let mut best = by_separation.sorted_by(|a, b| b.0.total_cmp(&a.0));
     let first = best.next()?;
     let ((_, x_column, x), (_, y_column, y)) = (first, best.next().unwrap_or(first));
-    let axis_label = |Column { name, unit, .. }: &Column| if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") };
+    let axis_label =
+        |Column { name, unit, .. }: &Column| if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") };
     let series = |name, rows| points(name, x, y, rows, POINTS_OF_ONE_KIND);
     Some(Chart {
         title: class_name(label),
@@ -191,7 +192,11 @@ fn losses(losses: &[GanLosses]) -> Section {
     let players = vec![series("Generator", |it| it.generator), series("Discriminator", |it| it.discriminator)];
     let charts = vec![
         chart("The two networks", "Loss (no unit)", players),
-        chart("Distance from the class centres", "Mean square (standardised)", vec![series("Centre loss", |it| it.centre)]),
+        chart(
+            "Distance from the class centres",
+            "Mean square (standardised)",
+            vec![series("Centre loss", |it| it.centre)],
+        ),
     ];
     let guide = "The generator makes rows and the discriminator tells them from real ones. In a sound training both \
                  losses level off, and neither falls to zero.";

@@ -17,8 +17,8 @@ use super::words::{difference_unit, fault_name, sensor_name};
 
 /// How many of a fleet's most urgent units get charts.
 pub(crate) const DETAILED_UNITS: usize = 60;
-/// The units share this many ended incidents, and each has at least one. Open incidents are always shown.
-const ENDED_INCIDENTS: usize = 5000;
+/// The units share this many ended incidents, the most urgent units first. Open incidents are always shown.
+const ENDED_INCIDENTS: usize = 1500;
 const STRIP_DAYS: usize = 35;
 const LISTED_REASONS: usize = 6;
 
@@ -33,7 +33,7 @@ pub(crate) struct UnitDetail {
 /// The page of a fleet run. `charts` are by unit, and `manifest` is the path that the user gave.
 pub(crate) fn fleet(outcome: &FleetOutcome, mut charts: HashMap<String, UnitCharts>, manifest: &str) -> Result<String> {
     let summary = outcome.summary.clone().unwrap_or_default();
-    let frame = Frame::of(outcome.units.iter().filter_map(|unit| unit.findings.as_ref()));
+    let mut frame = Frame::of(outcome.units.iter().filter_map(|unit| unit.findings.as_ref()));
     let units = outcome.units.iter().map(|unit| Unit {
         name: unit.unit.clone(),
         group: unit.group.clone(),
@@ -42,19 +42,20 @@ pub(crate) fn fleet(outcome: &FleetOutcome, mut charts: HashMap<String, UnitChar
         history: charts.remove(&unit.unit).and_then(|charts| charts.0),
         ..frame.unit(unit.findings.as_ref().unwrap_or(&Findings::default()))
     });
+    let units = units.collect();
     let page = FleetPage {
         name: summary.fleet,
         simulated: summary.simulated,
         until: summary.last_row_time.map(timestamp_millis),
         manifest: Some(manifest.to_owned()),
-        ..frame.page(units.collect())
+        ..frame.page(units)
     };
     page.render()
 }
 
 /// The page of one unit, or of the few that one call of `detect` judged.
 pub(crate) fn units(details: &[UnitDetail], simulated: bool) -> Result<String> {
-    let frame = Frame::of(details.iter().map(|detail| &detail.findings));
+    let mut frame = Frame::of(details.iter().map(|detail| &detail.findings));
     let resolution = if details.len() <= 4 { Resolution::ALONE } else { Resolution::AMONG_MANY };
     let judged = details.iter().map(|it| (it, Status::of(&it.findings.days, &it.findings.incidents)));
     let by_urgency = judged.sorted_by_key(|(_, status)| (*status != Status::Faulty, *status == Status::Healthy));
@@ -65,11 +66,12 @@ pub(crate) fn units(details: &[UnitDetail], simulated: bool) -> Result<String> {
         history: (place < DETAILED_UNITS).then(|| history(findings, rows, resolution)).flatten(),
         ..frame.unit(findings)
     });
+    let units = units.collect();
     let page = FleetPage {
         name: if let [only] = details { only.name.clone() } else { "Detection".to_owned() },
         simulated,
         until: details.iter().filter_map(|detail| detail.findings.last_row_time).map(timestamp_millis).max(),
-        ..frame.page(units.collect())
+        ..frame.page(units)
     };
     page.render()
 }
@@ -77,17 +79,20 @@ pub(crate) fn units(details: &[UnitDetail], simulated: bool) -> Result<String> {
 /// What the units on one page have in common.
 struct Frame {
     days: Vec<Millis>,
-    ended_incidents: usize,
+    ended_for_each: usize,
+    ended_left: usize,
 }
 
 impl Frame {
     /// Takes the days on which most units have readings, so that one wrong clock cannot push out the rest.
     fn of<'a>(units: impl Iterator<Item = &'a Findings> + Clone) -> Self {
-        let counts = units.clone().flat_map(|unit| &unit.days).filter_map(|day| day.start_time).map(timestamp_millis).counts();
+        let counts =
+            units.clone().flat_map(|unit| &unit.days).filter_map(|day| day.start_time).map(timestamp_millis).counts();
         let commonest = counts.into_iter().sorted_by_key(|&(day, count)| Reverse((count, day))).take(STRIP_DAYS);
         Self {
             days: commonest.map(|(day, _)| day).sorted().collect(),
-            ended_incidents: (ENDED_INCIDENTS / units.count().max(1)).max(1),
+            ended_for_each: (ENDED_INCIDENTS / units.count().max(1)).max(3),
+            ended_left: ENDED_INCIDENTS,
         }
     }
 
@@ -96,7 +101,7 @@ impl Frame {
     }
 
     /// The parts of a unit's view that follow from its findings.
-    fn unit(&self, findings: &Findings) -> Unit {
+    fn unit(&mut self, findings: &Findings) -> Unit {
         let day_letter = |&start: &Millis| {
             let day = findings.days.iter().find(|day| day.start_time.map(timestamp_millis) == Some(start));
             day.map(|day| Coverage::of([day])).map_or(NO_READINGS, |day| prevailing(|state| day.hours(state)))
@@ -106,11 +111,13 @@ impl Frame {
 
         let (open, ended): (Vec<_>, Vec<_>) = findings.incidents.iter().rev().partition(|it| it.end_time.is_none());
         let open = open.into_iter().sorted_by_key(|incident| Reverse(incident.severity));
+        let shown = ended.len().min(self.ended_for_each).min(self.ended_left);
+        self.ended_left -= shown;
         Unit {
             strip: self.days.iter().map(day_letter).collect(),
             hours: hours.filter(|&(_, hours)| hours > 0.0).collect(),
-            incidents_left_out: ended.len().saturating_sub(self.ended_incidents),
-            incidents: open.chain(ended.into_iter().take(self.ended_incidents)).map(incident).collect(),
+            incidents_left_out: ended.len() - shown,
+            incidents: open.chain(ended.into_iter().take(shown)).map(incident).collect(),
             data_faults: data_faults(findings),
             ..Unit::default()
         }

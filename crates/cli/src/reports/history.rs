@@ -188,7 +188,12 @@ impl Series<'_> {
                 trace.push(0, f64::NAN, f64::NAN, f64::NAN);
             }
             for row in kept {
-                trace.push((self.times[row] - last_time) / tick, reading(row), expected(row), (high(row) - low(row)) / 2.0);
+                trace.push(
+                    (self.times[row] - last_time) / tick,
+                    reading(row),
+                    expected(row),
+                    (high(row) - low(row)) / 2.0,
+                );
                 last_time = self.times[row];
             }
         }

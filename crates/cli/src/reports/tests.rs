@@ -108,7 +108,8 @@ fn five_thousand_faulty_units_with_long_histories_fit_in_25_megabytes() {
     };
     let outcome = FleetOutcome { summary: None, units: (0..5000).map(unit).collect() };
     let one_unit = UnitCharts::of(&findings, &detected_rows(0..5000, 20, 0.0));
-    let charts: HashMap<_, _> = outcome.units[..DETAILED_UNITS].iter().map(|it| (it.unit.clone(), one_unit.clone())).collect();
+    let charts: HashMap<_, _> =
+        outcome.units[..DETAILED_UNITS].iter().map(|it| (it.unit.clone(), one_unit.clone())).collect();
 
     let bytes = fleet(&outcome, charts, "fleet.toml").unwrap().len();
     assert!(bytes < 25_000_000, "{bytes} bytes");
