@@ -24,7 +24,7 @@ mod solve;
 
 pub use checks::{complete_rows, setting};
 pub use distance::{Points, squared_distance, squared_distances};
-pub use exp::{exp_f32, exp_scaled};
+pub use exp::{exp_f32, exp_m1_f32, exp_scaled};
 pub use matrix::Matrix;
 pub use neighbours::{Neighbour, NeighbourSearch};
 pub use product::{Real, View, add_product, dot, product, product_into};

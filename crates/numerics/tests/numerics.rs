@@ -64,6 +64,7 @@ fn exp_matches_the_standard_library() {
     exp_scaled(&mut outputs, 1.0);
     for (input, output) in inputs.into_iter().zip(outputs) {
         assert_relative_eq!(f64::from(output), f64::from(input).exp(), epsilon = 0.0, max_relative = 3e-7);
+        assert_relative_eq!(exp_m1_f32(input / 100.0), (input / 100.0).exp_m1(), epsilon = 0.0, max_relative = 1e-6);
     }
     assert_eq!([exp_f32(0.0), exp_f32(f32::NEG_INFINITY)], [1.0, 0.0]);
 }

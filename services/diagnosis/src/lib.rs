@@ -1,11 +1,27 @@
 //! Classifiers, feature selection and fault patterns.
 
+mod adaboost;
+mod calibration;
+mod classifier;
+mod evaluation;
+mod examples;
+mod grpc;
+mod likeness;
 mod patterns;
+mod rays;
+mod selection;
+mod space;
+mod svm;
+mod training;
+mod tuning;
+mod xgboost;
 
-use subcool_runtime::Context;
+use subcool_proto::diagnosis_service_server::DiagnosisServiceServer;
+use subcool_runtime::{Context, limited};
 use tonic::service::RoutesBuilder;
 
 /// Adds this service's RPCs to a server.
 pub fn add_routes(routes: &mut RoutesBuilder, context: &Context) {
+    routes.add_service(limited!(DiagnosisServiceServer::new(grpc::Diagnosis::new(context))));
     patterns::add_routes(routes, context);
 }

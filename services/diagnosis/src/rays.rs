@@ -1,0 +1,176 @@
+//! Faults as rays that start at health.
+//!
+//! A fault moves the residuals in a direction of its own, which turns a little with the operating conditions, by a
+//! length that is its severity: `r = s · direction(drivers) + noise`. The noise is Student-t, and a row's likelihood is
+//! averaged over the severities. So the model knows milder and worse cases than those that were labelled.
+
+use subcool_core::{Result, Work};
+use subcool_numerics::{Matrix, dot, product, solve_positive_definite, symmetric_eigen};
+
+use crate::examples::{Examples, Inputs, Source, Trial};
+use crate::space::{Space, balanced_covariance};
+use crate::tuning::Family;
+
+/// The least variance of any direction, where each residual has a variance of 1.
+const FLOOR: f64 = 1e-3;
+const FREEDOM: f64 = 5.0;
+/// Severities, as multiples of the labelled mean. Milder ones are left to the healthy class.
+const SEVERITIES: (f64, f64, usize) = (0.3, 3.0, 20);
+/// Rounds of fitting the directions and the rows' severities in turn.
+const ROUNDS: usize = 5;
+/// The ridge penalty, for each row, on a direction's turning.
+const TURN_PENALTY: f64 = 0.1;
+/// Where a fault is too faint to tell a row's severity, it is taken as 1 with this precision.
+const SEVERITY_PRECISION: f64 = 4.0;
+/// The most that a class's own covariance counts against the pooled one.
+const OWN_SHARE: f64 = 0.5;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Rays {
+    pub space: Space,
+    pub freedom: f64,
+    pub severities: Vec<f64>,
+    pub classes: Vec<Ray>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Ray {
+    /// A constant row, then a row for each driver. Zeros for the healthy class.
+    pub direction: Matrix,
+    pub whitener: Matrix,
+    pub log_determinant: f64,
+}
+
+impl Rays {
+    pub(crate) fn fit(examples: &Examples, healthy: usize) -> Result<Self> {
+        let (inputs, rows_by_class) = (&examples.inputs, examples.rows_by_class());
+        let source = inputs.or_readings(Source::Residuals);
+        let space = Space::whitened(examples, source, Some(healthy), FLOOR)?.with_drivers(examples, 1.0);
+        let (points, conditions) = (space.source_points(inputs), conditions(&space, inputs));
+        let width = points.columns();
+        // What the floor is in the first whitening's coordinates, so that the later ones keep it.
+        let scale = subcool_numerics::Standardiser::fit(&inputs[source]).scale;
+        let floor_root =
+            Matrix::from_fn(width, width, |row, column| FLOOR.sqrt() * scale[row] * space.linear.basis[(row, column)]);
+        let floor = product(floor_root.view().t(), floor_root.view());
+
+        let mut directions = vec![Matrix::zeros(conditions.columns(), width); examples.class_count];
+        let mut severities: Vec<Vec<f64>> = rows_by_class.iter().map(|rows| vec![1.0; rows.len()]).collect();
+        let (mut offsets, mut metric) = (points.clone(), identity(width));
+        for _ in 0..ROUNDS {
+            for (class, rows) in rows_by_class.iter().enumerate().filter(|(class, _)| *class != healthy) {
+                let (points, conditions) = (points.take_rows(rows), conditions.take_rows(rows));
+                directions[class] = fit_direction(&points, &conditions, &severities[class])?;
+                let along = product(conditions.view(), directions[class].view());
+                severities[class] = fit_severities(&points, &along, &metric);
+                for (index, (&row, severity)) in rows.iter().zip(&severities[class]).enumerate() {
+                    let cells = offsets.row_mut(row).iter_mut().zip(points.row(index).iter().zip(along.row(index)));
+                    cells.for_each(|(offset, (point, along))| *offset = point - severity * along);
+                }
+            }
+            let noise = balanced_covariance(&offsets, &examples.classes);
+            metric =
+                whiten(&Matrix::from_fn(width, width, |row, column| noise[(row, column)] + floor[(row, column)]))?.0;
+        }
+
+        let offsets = product(offsets.view(), metric.view());
+        let pooled = balanced_covariance(&offsets, &examples.classes);
+        let ray = |(rows, direction): (&Vec<usize>, &Matrix)| {
+            let own = balanced_covariance(&offsets.take_rows(rows), &vec![0; rows.len()]);
+            let share = OWN_SHARE * rows.len() as f64 / (rows.len() + 2 * width) as f64;
+            let blended = |row, column| f64::from(row == column) + share * (own[(row, column)] - pooled[(row, column)]);
+            let (whitener, log_determinant) = whiten(&Matrix::from_fn(width, width, blended))?;
+            Ok(Ray { direction: product(direction.view(), metric.view()), whitener, log_determinant })
+        };
+        let classes = rows_by_class.iter().zip(&directions).map(ray).collect::<Result<_>>()?;
+        let (mildest, worst, count) = SEVERITIES;
+        let severities = (0..count).map(|step| mildest * (worst / mildest).powf(step as f64 / (count - 1) as f64));
+        Ok(Self { space: space.then(&metric), freedom: FREEDOM, severities: severities.collect(), classes })
+    }
+
+    /// Each class's log likelihood, up to a constant.
+    pub(crate) fn scores(&self, inputs: &Inputs) -> Matrix {
+        let (points, conditions) = (self.space.source_points(inputs), conditions(&self.space, inputs));
+        let exponent = -(self.freedom + points.columns() as f64) / 2.0;
+        let mut scores = Matrix::zeros(points.rows(), self.classes.len());
+        for (class, ray) in self.classes.iter().enumerate() {
+            let points = product(points.view(), ray.whitener.view());
+            let along = product(conditions.view(), product(ray.direction.view(), ray.whitener.view()).view());
+            for (row, (point, along)) in points.iter_rows().zip(along.iter_rows()).enumerate() {
+                let (length, overlap, reach) = (dot(point, point), dot(point, along), dot(along, along));
+                let bases =
+                    self.severities.iter().map(|s| self.freedom + (length + s * (s * reach - 2.0 * overlap)).max(0.0));
+                let nearest = bases.clone().fold(f64::INFINITY, f64::min);
+                // A whole power of the square root is several times as fast as a fractional power.
+                let density: f64 = bases.map(|base| (base / nearest).sqrt().powi((2.0 * exponent) as i32)).sum();
+                scores[(row, class)] = ray.log_determinant + exponent * nearest.ln() + density.ln();
+            }
+        }
+        scores
+    }
+}
+
+/// A column of ones, then the drivers.
+fn conditions(space: &Space, inputs: &Inputs) -> Matrix {
+    let drivers = space.driver_points(inputs);
+    Matrix::from_fn(
+        drivers.rows(),
+        1 + drivers.columns(),
+        |row, column| if column == 0 { 1.0 } else { drivers[(row, column - 1)] },
+    )
+}
+
+fn fit_direction(points: &Matrix, conditions: &Matrix, severities: &[f64]) -> Result<Matrix> {
+    let terms =
+        Matrix::from_fn(points.rows(), conditions.columns(), |row, column| severities[row] * conditions[(row, column)]);
+    let mut gram = product(terms.view().t(), terms.view());
+    (1..gram.rows()).for_each(|driver| gram[(driver, driver)] += TURN_PENALTY * points.rows() as f64);
+    solve_positive_definite(&gram, &product(terms.view().t(), points.view()))
+}
+
+/// How far along its direction each point is, scaled to a mean of 1.
+fn fit_severities(points: &Matrix, along: &Matrix, metric: &Matrix) -> Vec<f64> {
+    let (points, along) = (product(points.view(), metric.view()), product(along.view(), metric.view()));
+    let project = |(point, along)| (dot(point, along) + SEVERITY_PRECISION) / (dot(along, along) + SEVERITY_PRECISION);
+    let severities: Vec<f64> = points.iter_rows().zip(along.iter_rows()).map(project).map(|s| s.max(1e-6)).collect();
+    let mean = severities.iter().sum::<f64>() / severities.len() as f64;
+    severities.iter().map(|severity| severity / mean).collect()
+}
+
+/// The matrix that whitens a positive definite covariance, and the log of its absolute determinant.
+fn whiten(covariance: &Matrix) -> Result<(Matrix, f64)> {
+    let eigen = symmetric_eigen(covariance)?;
+    let scales: Vec<f64> = eigen.values.iter().map(|value| value.max(f64::EPSILON).sqrt().recip()).collect();
+    let whitener =
+        Matrix::from_fn(scales.len(), scales.len(), |row, column| eigen.vectors[(row, column)] * scales[column]);
+    Ok((whitener, scales.iter().map(|scale| scale.ln()).sum()))
+}
+
+fn identity(size: usize) -> Matrix {
+    Matrix::from_fn(size, size, |row, column| f64::from(row == column))
+}
+
+/// Rays have nothing to tune; their folds serve to calibrate and compare them.
+pub(crate) struct RayFamily {
+    pub healthy: usize,
+}
+
+impl Family for RayFamily {
+    type Model = Rays;
+
+    fn paths(&self) -> usize {
+        1
+    }
+
+    fn held_out_scores(&self, trial: &Trial, _path: usize, _work: &Work) -> Result<Vec<Matrix>> {
+        Ok(vec![Rays::fit(&trial.real, self.healthy)?.scores(&trial.held_out.inputs)])
+    }
+
+    fn fit(&self, trial: &Trial, _path: usize, _step: usize, _work: &Work) -> Result<Rays> {
+        Rays::fit(&trial.real, self.healthy)
+    }
+
+    fn describe(&self, _path: usize, _step: usize) -> String {
+        format!("severities {} to {} times the labelled mean", SEVERITIES.0, SEVERITIES.1)
+    }
+}

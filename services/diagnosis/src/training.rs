@@ -1,0 +1,171 @@
+//! Tunes the candidates of a learner, keeps those that hold up, and fits them on all the rows.
+
+use subcool_core::{Result, Work};
+use subcool_numerics::Standardiser;
+
+use crate::adaboost::AdaBoostFamily;
+use crate::calibration::Calibrated;
+use crate::classifier::{Classifier, Member, Model, blend_scores};
+use crate::examples::{Examples, Source, Trials, held_out_classes};
+use crate::likeness::Likeness;
+use crate::rays::RayFamily;
+use crate::space::{Compression, Space};
+use crate::svm::{Strategy, SvmFamily};
+use crate::tuning::{Family, search};
+use crate::xgboost::{Boosting, XgboostFamily};
+
+/// Readings vary far more with the weather than with a fault, so they need wide kernels and large costs.
+const READING_COSTS: [f64; 5] = [1.0, 10.0, 100.0, 1e3, 1e4];
+const READING_GAMMAS: [f64; 4] = [0.003, 0.03, 0.3, 3.0];
+/// A map is made of small, separate clusters.
+const MAP_GAMMAS: [f64; 4] = [0.3, 3.0, 30.0, 300.0];
+/// Residuals are scaled by their noise, which settles the size of a good kernel. Folds hold the same severities as the
+/// rows fitted on, so a wider grid would find settings that recognise those and fail on others.
+const RESIDUAL_COSTS: [f64; 2] = [1.0, 3.0];
+const RESIDUAL_GAMMAS: [f64; 2] = [0.2, 0.5];
+/// The least variance of any direction, where each residual has a variance of 1.
+const NOISE_FLOOR: f64 = 1e-3;
+/// A candidate is left out if it makes more than this multiple of the best one's errors, plus this share of the rows.
+const CLEARLY_WORSE: (f64, f64) = (2.0, 0.02);
+
+#[derive(Clone, Debug)]
+pub(crate) enum Learner {
+    Blend,
+    /// An empty list stands for the default. Costs must rise.
+    Svm {
+        strategy: Strategy,
+        costs: Vec<f64>,
+        gammas: Vec<f64>,
+    },
+    /// With these settings, or else the best of a grid.
+    Xgboost(Option<Boosting>),
+    AdaBoost,
+}
+
+pub(crate) struct Training {
+    pub classifier: Classifier,
+    pub candidates: Vec<Candidate>,
+    pub held_out: Calibrated,
+}
+
+pub(crate) struct Candidate {
+    pub name: String,
+    pub settings: String,
+    pub held_out: Calibrated,
+    pub is_kept: bool,
+}
+
+pub(crate) fn train(learner: &Learner, trials: &Trials, work: &Work) -> Result<Training> {
+    let mut contest = Contest { trials, work, entries: Vec::new() };
+    match learner {
+        Learner::Blend => contest.enter_blend()?,
+        Learner::Svm { strategy, costs, gammas } => contest.enter_svm(*strategy, costs, gammas)?,
+        Learner::Xgboost(boosting) => {
+            contest.enter(
+                "XGBoost",
+                &boosting.map_or_else(XgboostFamily::grid, XgboostFamily::only),
+                Model::Xgboost,
+            )?;
+        }
+        Learner::AdaBoost => contest.enter("AdaBoost", &AdaBoostFamily, Model::AdaBoost)?,
+    }
+    contest.finish()
+}
+
+struct Contest<'a> {
+    trials: &'a Trials,
+    work: &'a Work,
+    entries: Vec<(Candidate, Member)>,
+}
+
+impl Contest<'_> {
+    fn enter<F: Family>(&mut self, name: &str, family: &F, model: fn(F::Model) -> Model) -> Result<()> {
+        let best = search(family, &self.trials.folds, &format!("tuning: {name}"), self.work)?;
+        self.work.advance(&format!("fitting: {name}"), 0, 1)?;
+        let model = model(family.fit(&self.trials.last, best.path, best.step, self.work)?);
+        let (settings, member) =
+            (family.describe(best.path, best.step), Member { model, sharpness: best.held_out.sharpness });
+        self.entries
+            .push((Candidate { name: name.to_owned(), settings, held_out: best.held_out, is_kept: true }, member));
+        Ok(())
+    }
+
+    fn enter_svm(&mut self, strategy: Strategy, costs: &[f64], gammas: &[f64]) -> Result<()> {
+        let source = self.trials.last.real.inputs.or_readings(Source::Map);
+        let (name, usual_gammas) =
+            if source == Source::Map { ("SVM on the map", &MAP_GAMMAS) } else { ("SVM on readings", &READING_GAMMAS) };
+        let family = SvmFamily {
+            strategy,
+            space: &|examples| Ok(Space::standardised(examples, source)),
+            uses_generated_rows: true,
+            costs: if costs.is_empty() { &READING_COSTS } else { costs },
+            gammas: if gammas.is_empty() { usual_gammas } else { gammas },
+        };
+        self.enter(name, &family, Model::Svm)
+    }
+
+    /// Four views that go wrong on different rows.
+    fn enter_blend(&mut self) -> Result<()> {
+        let (healthy, source) = (self.trials.healthy, self.trials.last.real.inputs.or_readings(Source::Residuals));
+        let inputs = if source == Source::Residuals { "residuals" } else { "readings" };
+        let on_readings = SvmFamily {
+            strategy: Strategy::OneVersusOne,
+            space: &|examples| Ok(Space::standardised(examples, Source::Readings)),
+            uses_generated_rows: false,
+            costs: &READING_COSTS,
+            gammas: &READING_GAMMAS,
+        };
+        self.enter("SVM on readings", &on_readings, Model::Svm)?;
+        let whitened = SvmFamily {
+            space: &|examples| whitened_space(examples, source, healthy),
+            uses_generated_rows: true,
+            costs: &RESIDUAL_COSTS,
+            gammas: &RESIDUAL_GAMMAS,
+            ..on_readings
+        };
+        self.enter(&format!("SVM on whitened {inputs}"), &whitened, Model::Svm)?;
+        let Some(healthy) = healthy else { return Ok(()) };
+        let compressed = SvmFamily { space: &|examples| Ok(compressed_space(examples, source, healthy)), ..whitened };
+        self.enter(&format!("SVM on compressed {inputs}"), &compressed, Model::Svm)?;
+        self.enter("rays from health", &RayFamily { healthy }, Model::Rays)
+    }
+
+    /// The members get equal weights: the folds can show that one fails, but not how each does on unseen severities.
+    fn finish(self) -> Result<Training> {
+        let error = |candidate: &Candidate| 1.0 - candidate.held_out.mean_recall;
+        let least = self.entries.iter().map(|(candidate, _)| error(candidate)).fold(1.0, f64::min);
+        let (mut candidates, mut members, mut opinions) = (Vec::new(), Vec::new(), Vec::new());
+        for (mut candidate, member) in self.entries {
+            candidate.is_kept = error(&candidate) <= CLEARLY_WORSE.0 * least + CLEARLY_WORSE.1;
+            if candidate.is_kept {
+                members.push(member);
+                opinions.push(candidate.held_out.probabilities.clone());
+            }
+            candidates.push(candidate);
+        }
+        let held_out = Calibrated::fit(&blend_scores(&opinions), &held_out_classes(&self.trials.folds));
+        let sharpness = if members.len() > 1 { held_out.sharpness } else { 1.0 };
+        let (healthy, likeness) = (self.trials.healthy, Likeness::fit(self.trials)?);
+        Ok(Training { classifier: Classifier { members, sharpness, healthy, likeness }, candidates, held_out })
+    }
+}
+
+/// Sees small departures from how the sensors move together. Noise lies at about √dimensions from health; far beyond
+/// that only the direction counts.
+fn whitened_space(examples: &Examples, source: Source, healthy: Option<usize>) -> Result<Space> {
+    let space = Space::whitened(examples, source, healthy, NOISE_FLOOR)?.with_drivers(examples, 1.0);
+    let radius = (2.0 * space.source_width() as f64).sqrt();
+    Ok(space.compressed(if healthy.is_some() { Compression::Radial(radius) } else { Compression::None }))
+}
+
+/// Sees each sensor on its own: linear within two healthy deviations, and logarithmic beyond.
+fn compressed_space(examples: &Examples, source: Source, healthy: usize) -> Space {
+    let rows = &examples.inputs[source];
+    let healthy_rows = rows.take_rows(&examples.rows_by_class()[healthy]);
+    let (centre, noise) = (subcool_numerics::column_means(&healthy_rows), subcool_numerics::covariance(&healthy_rows));
+    let overall = Standardiser::fit(rows).scale;
+    let scale =
+        |(column, overall): (usize, &f64)| 2.0 * noise[(column, column)].max(NOISE_FLOOR * overall * overall).sqrt();
+    let scales: Vec<f64> = overall.iter().enumerate().map(scale).collect();
+    Space::scaled(source, centre, &scales).compressed(Compression::Asinh).with_drivers(examples, 0.5)
+}
