@@ -1,0 +1,1 @@
+"""The peers, written as a skilled user would."""
