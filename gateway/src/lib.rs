@@ -5,6 +5,7 @@
 mod classification;
 mod detection;
 mod exploration;
+mod gating;
 mod models;
 
 use subcool_proto::model_service_server::ModelServiceServer;

@@ -28,14 +28,21 @@ pub trait Envelope: Default + Send + Unpin + 'static {
 
 include!(concat!(env!("OUT_DIR"), "/envelopes.rs"));
 
-impl std::fmt::Display for ModelKind {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.as_str_name().trim_start_matches("MODEL_KIND_").to_lowercase())
-    }
+/// Displays each enum's values in lower case, without the prefix that they share.
+macro_rules! display_without_prefix {
+    ($($name:ident: $prefix:literal),* $(,)?) => {$(
+        impl std::fmt::Display for $name {
+            fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                f.write_str(&self.as_str_name().trim_start_matches($prefix).to_lowercase())
+            }
+        }
+    )*};
 }
 
-impl std::fmt::Display for UnitStatus {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&self.as_str_name().trim_start_matches("UNIT_STATUS_").to_lowercase())
-    }
+display_without_prefix! {
+    GeneratorMethod: "GENERATOR_METHOD_",
+    MapMethod: "MAP_METHOD_",
+    MapMetric: "MAP_METRIC_",
+    ModelKind: "MODEL_KIND_",
+    UnitStatus: "UNIT_STATUS_",
 }

@@ -104,6 +104,11 @@ impl Settings {
         self.gateway_over(|| self.store())
     }
 
+    /// As [`gateway`](Self::gateway), but unless a model `is_named`, one in this process leaves the user's store alone.
+    pub(crate) fn gateway_storing(&self, is_named: bool) -> Result<Channel> {
+        self.gateway_over(|| if is_named { self.store() } else { Ok(Store::in_memory()) })
+    }
+
     /// As [`gateway`](Self::gateway), but one in this process keeps its models in `store`.
     pub(crate) fn gateway_over(&self, store: impl FnOnce() -> Result<Store>) -> Result<Channel> {
         let channel = match &self.endpoint {
@@ -159,4 +164,9 @@ where
     T: FromStr<Err: std::error::Error + Send + Sync + 'static> + Clone + Send + Sync + 'static,
 {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<T>())
+}
+
+/// Parses a number for a request in which zero would stand for the default.
+pub(crate) fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|&number| number > 0.0).ok_or("it must be a number above zero")
 }

@@ -30,7 +30,9 @@ def neighbours_kept(rows: Rows, points: Rows, placed: tuple[Rows, Rows] | None =
     """The share of each row's nearest neighbours that are its nearest on the map too, for fitted or `placed` rows."""
     queries, places = placed or (rows, points)
     itself = int(placed is None)
-    before, after = (nearest(a[:2000], b, NEIGHBOURS + itself)[:, itself:] for a, b in [(queries, rows), (places, points)])
+    before, after = (
+        nearest(a[:2000], b, NEIGHBOURS + itself)[:, itself:] for a, b in [(queries, rows), (places, points)]
+    )
     return float((before[:, :, None] == after[:, None, :]).any(axis=2).mean())
 
 

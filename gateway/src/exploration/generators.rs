@@ -1,0 +1,138 @@
+//! Fits generators and draws rows from them.
+
+use subcool_core::{Error, ErrorKind, Progress, Result};
+use subcool_proto::augmentation_service_client::AugmentationServiceClient;
+use subcool_proto::feature_service_client::FeatureServiceClient;
+use subcool_proto::{
+    AugmentRequest, AugmentResponse, ComputeResidualsRequest, FitGeneratorRequest, GenerateRequest, GenerateResponse,
+    GeneratorMethod, GeneratorReport, GeneratorSettings, ModelKind, ModelManifest, SampleGeneratorRequest,
+};
+use subcool_runtime::{call_job, limited};
+use subcool_table::{Column, Table, Texts};
+
+use super::{Exploration, without_sparse_sensors};
+use crate::gating::gate;
+
+const STAGE: &str = "augmentation";
+const ORIGIN: &str = "origin";
+
+impl Exploration {
+    pub(super) async fn fit_generator(
+        self,
+        request: AugmentRequest,
+        rows: Table,
+        progress: Progress,
+    ) -> Result<(AugmentResponse, Table)> {
+        let (name, mut settings) = (request.model, request.settings.unwrap_or_default());
+        self.store.check_publishable(&name, ModelKind::Generator).await?;
+        let mut notes = Vec::new();
+        let real = self.settled(&rows, &settings.label_column, &mut notes).await?;
+        let mut examples = real.clone();
+        let shifts = matches!(settings.method(), GeneratorMethod::Severities | GeneratorMethod::PairedSeverities);
+        if shifts && settings.drivers.is_empty() {
+            examples = self.with_drivers(examples, &mut settings, &mut notes).await?;
+        }
+
+        let mut client = limited!(AugmentationServiceClient::new(self.services.augmentation));
+        let seed = settings.seed;
+        let request = FitGeneratorRequest { settings: Some(settings), store: !name.is_empty(), ..Default::default() };
+        let (fit, generated) = call_job(request, &examples, &progress, |upload| client.fit_generator(upload)).await?;
+        let mut report = fit.report.unwrap_or_default();
+        report.notes.splice(..0, notes);
+        report.sensors.retain(|sensor| real.column(sensor).is_some());
+        let origin = Column::texts(ORIGIN, Texts::from_codes(vec![0; real.rows()], ["real"]));
+        let result = Table::concat(&[real.with_columns([origin])?, measured_only(&generated, &report.sensors)])?;
+
+        let mut response = AugmentResponse::default();
+        if !name.is_empty() {
+            let manifest = ModelManifest { name, seed, data_digest: rows.digest(), ..manifest(fit.artifact, &report) };
+            response.model = Some(self.store.publish(manifest).await?);
+        }
+        Ok((AugmentResponse { report: Some(report), ..response }, result))
+    }
+
+    pub(super) async fn sample_generator(
+        self,
+        request: GenerateRequest,
+        progress: Progress,
+    ) -> Result<(GenerateResponse, Table)> {
+        let (model, artifact) = self.load(&request.model, ModelKind::Generator, STAGE).await?;
+        let mut client = limited!(AugmentationServiceClient::new(self.services.augmentation));
+        let request = SampleGeneratorRequest { artifact, rows_per_class: request.rows_per_class, seed: request.seed };
+        let (_, rows) =
+            call_job(request, &Table::default(), &progress, |upload| client.sample_generator(upload)).await?;
+        let rows = measured_only(&rows, &model.sensors);
+        Ok((GenerateResponse { model: Some(model), ..Default::default() }, rows))
+    }
+
+    /// The sensors and labels of the running, settled rows.
+    async fn settled(&self, rows: &Table, label_column: &str, notes: &mut Vec<String>) -> Result<Table> {
+        rows.texts(label_column).map_err(|error| error.on_field("settings.label_column"))?;
+        let gated = gate(&self.services.features, rows).await?;
+        let settled = gated.settled_rows();
+        if settled.is_empty() {
+            return Err(
+                Error::invalid("no row is running and settled, so there is nothing to learn from").on_field("rows")
+            );
+        }
+        if settled.len() < rows.rows() {
+            notes.push(format!(
+                "Rows left out because the unit was stopped or unsettled: {}.",
+                rows.rows() - settled.len()
+            ));
+        }
+        let used = gated.readings.select(|column| column.as_numbers().is_some() || column.name == label_column);
+        Ok(without_sparse_sensors(&used.take(&settled), notes))
+    }
+
+    /// Sets the drivers to those of a healthy model of `rows`, and adds any that is derived, such as a chiller's load.
+    async fn with_drivers(
+        &self,
+        rows: Table,
+        settings: &mut GeneratorSettings,
+        notes: &mut Vec<String>,
+    ) -> Result<Table> {
+        const MARKER: &str = "subcool:healthy";
+        let healthy_label = if settings.healthy_label.is_empty() { "normal" } else { &settings.healthy_label };
+        let marks = rows.texts(&settings.label_column)?.iter().map(|label| f64::from(label == Some(healthy_label)));
+        let marked = rows.clone().with_columns([Column::numbers(MARKER, marks.collect::<Vec<_>>())])?;
+        let mut client = limited!(FeatureServiceClient::new(self.services.features.clone()));
+        let request = ComputeResidualsRequest { healthy_column: MARKER.into(), ..Default::default() };
+        let residuals = match call_job(request, &marked, &Progress::default(), |it| client.compute_residuals(it)).await
+        {
+            Err(error) if error.kind() == ErrorKind::FailedPrecondition => Table::default(),
+            outcome => outcome?.1,
+        };
+        let drivers =
+            residuals.sensors().filter_map(|(column, values)| Some((column.name.strip_prefix("driver_")?, values)));
+        let drivers: Vec<_> = drivers.map(|(name, values)| Column::numbers(name, values.clone())).collect();
+        settings.drivers = drivers.iter().map(|driver| driver.name.clone()).collect();
+        notes.push(match settings.drivers.join(", ").as_str() {
+            "" => "No operating conditions could be learnt, so faults are compared with all healthy rows alike.".into(),
+            names => format!("Faults are compared with healthy rows at the same {names}."),
+        });
+        rows.clone().with_columns(drivers.into_iter().filter(|driver| rows.column(&driver.name).is_none()))
+    }
+}
+
+fn measured_only(rows: &Table, sensors: &[String]) -> Table {
+    rows.select(|column| column.as_numbers().is_none() || sensors.contains(&column.name))
+}
+
+fn manifest(artifact: String, report: &GeneratorReport) -> ModelManifest {
+    let scores = report.classes.iter().flat_map(|class| {
+        [("spread_ratio", class.spread_ratio), ("overlap", class.overlap)]
+            .map(|(measure, score)| (format!("{measure} {}", class.label), score))
+    });
+    ModelManifest {
+        kind: ModelKind::Generator.into(),
+        method: report.method().to_string(),
+        sensors: report.sensors.clone(),
+        row_count: report.classes.iter().map(|class| class.real_rows).sum(),
+        stages: [(STAGE.into(), artifact)].into(),
+        scores: scores.collect(),
+        notes: report.notes.clone(),
+        classes: report.classes.iter().map(|class| class.label.clone()).collect(),
+        ..Default::default()
+    }
+}
