@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow.parquet as pq
 
 from ..case import Case, Comparison, Size
+from ..labelled_readings import LABELS, Rows, numbers, readings, table
 from ..product import TOPOLOGIES, Product
 from ..rpc import Client
 from ..timing import timed
-from ..labelled_readings import LABELS, Rows, numbers, readings, table
 
 HEALTHY_ROWS, ROWS_PER_FAULT, PER_CLASS, UNSEEN_PER_FAULT = 1550, 50, 1500, 500
 FAULTS = np.arange(1, len(LABELS))

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..case import Case, Comparison, Size
+from ..labelled_readings import Classes, Rows, balanced_classes, numbers, readings, table, whitened
 from ..product import TOPOLOGIES, Product
 from ..rpc import Client
 from ..timing import Timing, timed
-from ..labelled_readings import Classes, Rows, balanced_classes, numbers, readings, table, whitened
 
 NEIGHBOURS = 10
 # The share of neighbours that a map keeps differs by about this much from seed to seed.

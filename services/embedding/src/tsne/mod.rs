@@ -7,6 +7,8 @@ mod affinity;
 mod descent;
 mod forces;
 mod placing;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 use std::ops::RangeInclusive;
