@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use subcool_core::{Equipment, Error, MINUTE, Millis, Refrigerant, Result, State, Work};
+use subcool_core::{Equipment, EquipmentKind, Error, MINUTE, Millis, Refrigerant, Result, State, Work};
 use subcool_proto::{ClockMemory, FluctuationSettings, GateMemory, MeasuredSensor, ReadingMemory, RunRule, SettleRule};
 use subcool_table::{Column, Table};
 
@@ -25,6 +25,7 @@ pub(crate) struct Gated {
     /// Empty for rows with no times.
     ticks: Vec<Tick>,
     warm_up: Vec<f64>,
+    kind: Option<EquipmentKind>,
     refrigerant: Option<Refrigerant>,
     run_rule: RunRule,
     settle_rule: SettleRule,
@@ -65,12 +66,13 @@ pub(crate) fn gate(table: &Table) -> Result<Gated> {
     let refrigerant = refrigerant.or_else(|| derived::likely_refrigerant(&readings, &running));
     derived::add_derived(&mut readings, refrigerant);
     let mostly_present = |name: &str| 2 * count_present(&readings, name, &running) > running.len();
-    let drivers = drivers::choose(kind.or_else(|| drivers::likely_kind(readings.names())), mostly_present);
+    let kind = kind.or_else(|| drivers::likely_kind(readings.names()));
+    let drivers = drivers::choose(kind, mostly_present);
 
     let settle_rule = settling::learn(&readings, drivers, &run_rule, &ticks, &states);
     let mut warm_up = settling::mark_transients(&readings, &settle_rule, &ticks, &mut states, &mut memory);
     warm_up.resize(readings.rows, 0.0);
-    Ok(Gated { readings, measured, states, interval, ticks, warm_up, refrigerant, run_rule, settle_rule })
+    Ok(Gated { readings, measured, states, interval, ticks, warm_up, kind, refrigerant, run_rule, settle_rule })
 }
 
 /// Fits the method `fluctuation` if there are `settings` for it, and otherwise the healthy levels.
@@ -102,9 +104,9 @@ pub(crate) fn fit(table: &Table, settings: Option<&FluctuationSettings>, work: &
 
     let features = evidence.iter().zip(features).map(|(name, values)| Column::numbers(name, values)).collect();
     let steadiness = evidence.iter().cloned().zip(steadiness).collect();
-    let Gated { mut measured, interval, refrigerant, run_rule, settle_rule, .. } = gated;
+    let Gated { mut measured, interval, kind, refrigerant, run_rule, settle_rule, .. } = gated;
     measured.retain(|sensor| !sparse.contains(&sensor.name));
-    let model = Model { interval, refrigerant, measured, run_rule, settle_rule, evidence, method };
+    let model = Model { interval, kind, refrigerant, measured, run_rule, settle_rule, evidence, method };
     Ok(Fitted { model, features, steadiness, healthy_rows: rows.len(), notes })
 }
 

@@ -1,7 +1,7 @@
 //! A healthy model whose parts are known to fit together.
 
 use prost::Message;
-use subcool_core::{Error, Millis, Refrigerant, Result};
+use subcool_core::{EquipmentKind, Error, Millis, Refrigerant, Result};
 use subcool_proto::{
     FeatureMemory, FluctuationModel, HealthyModel, MeasuredSensor, Regime, RunRule, SensorResponse, SettleRule,
 };
@@ -13,6 +13,7 @@ use crate::{fluctuation, level};
 pub(crate) struct Model {
     /// `None` if the healthy rows had no times.
     pub interval: Option<Millis>,
+    pub kind: Option<EquipmentKind>,
     pub refrigerant: Option<Refrigerant>,
     pub measured: Vec<MeasuredSensor>,
     pub run_rule: RunRule,
@@ -30,9 +31,10 @@ pub(crate) enum Method {
 impl Model {
     pub(crate) fn checked(stored: HealthyModel) -> Result<Self> {
         let damaged = || Error::damaged("the parts of the stored baseline do not fit together");
-        let refrigerant = Some(&stored.refrigerant).filter(|name| !name.is_empty());
+        let [kind, refrigerant] = [&stored.kind, &stored.refrigerant].map(|it| Some(it).filter(|it| !it.is_empty()));
         let model = Self {
             interval: Some(stored.interval).filter(|&interval| interval != 0),
+            kind: kind.map(|name| name.parse().map_err(|_| damaged())).transpose()?,
             refrigerant: refrigerant.map(|name| name.parse().map_err(|_| damaged())).transpose()?,
             measured: stored.measured,
             run_rule: stored.run_rule.ok_or_else(damaged)?,
@@ -50,6 +52,7 @@ impl Model {
         };
         HealthyModel {
             interval: self.interval.unwrap_or(0),
+            kind: self.kind.map(|it| it.to_string()).unwrap_or_default(),
             refrigerant: self.refrigerant.map(|it| it.to_string()).unwrap_or_default(),
             measured: self.measured,
             run_rule: Some(self.run_rule),

@@ -99,6 +99,7 @@ fn extract(model: &Model, request: ExtractFeaturesRequest) -> Result<ExtractFeat
         state: memory.encode_to_vec().into(),
         dropped_readings: step.dropped,
         missing_sensors: step.missing,
+        kind: model.kind.map(|kind| kind.to_string()).unwrap_or_default(),
     })
 }
 

@@ -1,0 +1,79 @@
+//! The gRPC adapter.
+
+use futures::{StreamExt, TryStreamExt};
+use subcool_core::{Error, Result};
+use subcool_proto::detection_service_server::DetectionService;
+use subcool_proto::{
+    DetectRequest, DetectResponse, DetectStreamRequest, DetectStreamResponse, FitBaselineRequest, FitBaselineResponse,
+    GetPatternsRequest, GetPatternsResponse, ListDetectableFaultsRequest, ListDetectableFaultsResponse,
+};
+use subcool_runtime::{Replies, from_status, respond, serve_job, to_status};
+use subcool_table::Table;
+use tonic::{Request, Response, Status, Streaming};
+
+use super::Detector;
+use super::step::Series;
+
+impl Detector {
+    async fn detect_once(&self, request: DetectRequest) -> Result<DetectResponse> {
+        let DetectRequest { rows, model, unit, state_token, options } = request;
+        let mut series = Series::open(self, &model, unit, &state_token, options.unwrap_or_default()).await?;
+        let (rows, findings) = series.advance(rows).await?;
+        Ok(DetectResponse { rows, state_token: series.token(), findings: Some(findings) })
+    }
+
+    fn follow(self, mut requests: Streaming<DetectStreamRequest>) -> Replies<DetectStreamResponse> {
+        let replies = async_stream::try_stream! {
+            let Some(mut request) = requests.try_next().await.map_err(from_status)? else { return };
+            let (unit, options) = (request.unit.clone(), request.options.take().unwrap_or_default());
+            let mut series = Series::open(&self, &request.model, unit, &request.state_token, options).await?;
+            loop {
+                let (rows, findings) = series.advance(request.rows).await?;
+                let state_token = if request.return_state_token { series.token() } else { Default::default() };
+                yield DetectStreamResponse { rows, state_token, findings: Some(findings) };
+                let Some(next) = requests.try_next().await.map_err(from_status)? else { return };
+                request = next;
+            }
+        };
+        replies.map_err(|error: Error| to_status(error)).boxed()
+    }
+}
+
+#[tonic::async_trait]
+impl DetectionService for Detector {
+    type FitBaselineStream = Replies<FitBaselineResponse>;
+    type DetectStreamStream = Replies<DetectStreamResponse>;
+
+    async fn fit_baseline(
+        &self,
+        request: Request<Streaming<FitBaselineRequest>>,
+    ) -> Result<Response<Self::FitBaselineStream>, Status> {
+        let detector = self.clone();
+        serve_job(request, |request, rows, progress| async move {
+            let model = detector.fit(request, rows, &progress).await?;
+            Ok((FitBaselineResponse { model: Some(model), progress: None }, Table::default()))
+        })
+    }
+
+    async fn detect(&self, request: Request<DetectRequest>) -> Result<Response<DetectResponse>, Status> {
+        respond(self.detect_once(request.into_inner()).await)
+    }
+
+    async fn detect_stream(
+        &self,
+        request: Request<Streaming<DetectStreamRequest>>,
+    ) -> Result<Response<Self::DetectStreamStream>, Status> {
+        Ok(Response::new(self.clone().follow(request.into_inner())))
+    }
+
+    async fn list_detectable_faults(
+        &self,
+        request: Request<ListDetectableFaultsRequest>,
+    ) -> Result<Response<ListDetectableFaultsResponse>, Status> {
+        respond(self.detectable_faults(request.into_inner()).await)
+    }
+
+    async fn get_patterns(&self, _: Request<GetPatternsRequest>) -> Result<Response<GetPatternsResponse>, Status> {
+        respond(self.built_in_patterns().await.map(|patterns| GetPatternsResponse { patterns }))
+    }
+}
