@@ -12,7 +12,12 @@ use super::{AUTO, Detector, EVIDENCE, FEATURES, FLUCTUATION, ordering};
 const SHORT_HOURS: f64 = 24.0;
 
 impl Detector {
-    pub(super) async fn fit(&self, request: FitBaselineRequest, rows: Table, progress: &Progress) -> Result<ModelManifest> {
+    pub(super) async fn fit(
+        &self,
+        request: FitBaselineRequest,
+        rows: Table,
+        progress: &Progress,
+    ) -> Result<ModelManifest> {
         let method = method(&request)?;
         let fluctuation = method == FLUCTUATION;
         self.context.store.check_publishable(&request.model, ModelKind::Baseline).await?;
@@ -21,7 +26,8 @@ impl Detector {
         let (data_digest, rows) = self.context.pool.fit(progress, prepare).await?;
 
         let (mut features, mut fusion) = (self.features(), self.fusion());
-        let mut calibration = FitEvidenceRequest { fluctuation, expert_values: request.expert_values, ..Default::default() };
+        let mut calibration =
+            FitEvidenceRequest { fluctuation, expert_values: request.expert_values, ..Default::default() };
         if !calibration.expert_values.is_empty() {
             // A refusal after the first stage would leave its artifact behind.
             let trial = FitEvidenceRequest { validate_only: true, ..calibration.clone() };

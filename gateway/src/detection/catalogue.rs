@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use subcool_core::{Equipment, Error, Refrigerant, Result, Role};
 use subcool_proto::{
-    DescribePatternsRequest, ListDerivedSensorsRequest, ListDerivedSensorsResponse, ListDetectableFaultsRequest, ListDetectableFaultsResponse,
+    DescribePatternsRequest, ListDerivedSensorsRequest, ListDerivedSensorsResponse, ListDetectableFaultsRequest,
+    ListDetectableFaultsResponse,
 };
 use subcool_runtime::answer;
 use subcool_table::{Column, TIME, Table};
@@ -12,7 +13,10 @@ use subcool_table::{Column, TIME, Table};
 use super::Detector;
 
 impl Detector {
-    pub(super) async fn detectable_faults(&self, request: ListDetectableFaultsRequest) -> Result<ListDetectableFaultsResponse> {
+    pub(super) async fn detectable_faults(
+        &self,
+        request: ListDetectableFaultsRequest,
+    ) -> Result<ListDetectableFaultsResponse> {
         let equipment = Equipment {
             kind: parse("kind", &request.kind)?,
             refrigerant: parse::<Refrigerant>("refrigerant", &request.refrigerant)?,

@@ -72,7 +72,11 @@ impl Names {
         }
         if matched.fault == label {
             let confidence = matched.confidence.max(share);
-            return Name { confidence, runner_up_confidence: matched.runner_up_confidence.min(1.0 - confidence), ..matched };
+            return Name {
+                confidence,
+                runner_up_confidence: matched.runner_up_confidence.min(1.0 - confidence),
+                ..matched
+            };
         }
         let rivals = [(matched.fault, matched.confidence), (matched.runner_up, matched.runner_up_confidence)];
         let (runner_up, odds) = rivals.into_iter().find(|(it, _)| ![UNKNOWN, label].contains(it)).unwrap_or(("", 0.0));

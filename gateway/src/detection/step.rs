@@ -46,7 +46,9 @@ impl<'a> Series<'a> {
         options: DetectOptions,
     ) -> Result<Self> {
         if unit.len() > MAX_UNIT_BYTES {
-            return Err(Error::invalid(format!("a unit's name may take at most {MAX_UNIT_BYTES} bytes")).on_field("unit"));
+            return Err(
+                Error::invalid(format!("a unit's name may take at most {MAX_UNIT_BYTES} bytes")).on_field("unit")
+            );
         }
         if !options.energy_price.is_none_or(|price| price >= 0.0 && price.is_finite()) {
             return Err(Error::invalid("the price of energy must be 0 or more").on_field("energy_price"));
@@ -172,7 +174,8 @@ impl<'a> Series<'a> {
             let mut alone = None;
             let (episode, observed) = match &timeline.clock {
                 Some((times, observed)) => {
-                    let verdict = Verdict { time: times[row], observed: observed[row], state, belief_fault: beliefs[row] };
+                    let verdict =
+                        Verdict { time: times[row], observed: observed[row], state, belief_fault: beliefs[row] };
                     if let Some(ended) = delays.follow(&mut self.state.episode, verdict) {
                         let snapshot = followed.snapshots.push(&ended);
                         followed.incidents.push((ended, snapshot, true));

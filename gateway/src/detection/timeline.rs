@@ -25,7 +25,8 @@ impl Timeline {
     pub(super) fn judge(timeline: Bytes, beliefs: Bytes) -> Result<Self> {
         let (timeline, beliefs) = (Table::from_ipc(timeline)?, Table::from_ipc(beliefs)?);
         let gates = timeline.texts("state")?;
-        let known: Vec<State> = gates.names().iter().map(|it| it.parse().map_err(Error::internal)).collect::<Result<_>>()?;
+        let known: Vec<State> =
+            gates.names().iter().map(|it| it.parse().map_err(Error::internal)).collect::<Result<_>>()?;
         let [fault, normal, ignorance] = ["belief_fault", "belief_normal", "ignorance"].map(|it| beliefs.numbers(it));
         let (fault, normal, ignorance) = (fault?, normal?, ignorance?);
         let verdict = |(row, &code): (usize, &u32)| match known[code as usize] {

@@ -124,7 +124,10 @@ impl Snapshots {
         for (sensor, averages) in &self.sensors {
             let mut add = |part: &str, cell: fn(&Averages) -> f64, silent: fn(f64) -> bool| {
                 if !averages.iter().map(cell).all(silent) {
-                    columns.push(Column::numbers(format!("{part}_{sensor}"), averages.iter().map(cell).collect::<Vec<_>>()));
+                    columns.push(Column::numbers(
+                        format!("{part}_{sensor}"),
+                        averages.iter().map(cell).collect::<Vec<_>>(),
+                    ));
                 }
             };
             add("reading", |it| it.reading, f64::is_nan);

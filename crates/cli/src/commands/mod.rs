@@ -10,6 +10,7 @@ mod evaluate;
 mod fleet;
 mod inspect;
 mod models;
+mod patterns;
 mod select_features;
 mod serve;
 mod simulate;
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Inspect(inspect::Inspect),
     Baseline(baseline::Baseline),
     Detect(detect::Detect),
+    Patterns(patterns::Patterns),
     Train(train::Train),
     Diagnose(diagnose::Diagnose),
     Evaluate(evaluate::Evaluate),
@@ -48,6 +50,7 @@ impl Command {
             Self::Inspect(command) => command.run(settings).await,
             Self::Baseline(command) => command.run(settings).await,
             Self::Detect(command) => command.run(settings).await,
+            Self::Patterns(command) => command.run(settings).await,
             Self::Train(command) => command.run(settings).await,
             Self::Diagnose(command) => command.run(settings).await,
             Self::Evaluate(command) => command.run(settings).await,

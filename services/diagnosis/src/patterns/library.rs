@@ -14,7 +14,8 @@ pub(super) const UNKNOWN: &str = "unknown";
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_PATTERNS: usize = 500;
 
-static BUILT_IN: LazyLock<Vec<Pattern>> = LazyLock::new(|| parse(BUILT_IN_TEXT).expect("the built-in patterns are valid"));
+static BUILT_IN: LazyLock<Vec<Pattern>> =
+    LazyLock::new(|| parse(BUILT_IN_TEXT).expect("the built-in patterns are valid"));
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -105,7 +106,9 @@ pub(super) fn parse(text: &str) -> Result<Vec<Pattern>> {
         return Err(refuse(Error::invalid(format!("there may be at most {MAX_PATTERNS}"))));
     }
     for (number, pattern) in (1..).zip(&patterns) {
-        pattern.check().map_err(|error| refuse(error.about(format_args!("number {number}, `{:.80}`", pattern.fault))))?;
+        pattern
+            .check()
+            .map_err(|error| refuse(error.about(format_args!("number {number}, `{:.80}`", pattern.fault))))?;
     }
     Ok(patterns)
 }
@@ -128,7 +131,8 @@ pub(super) fn detectable(patterns: &[&Pattern], sensors: &[String]) -> Vec<Detec
     let describe = |(fault, mut witnesses): (&str, Vec<&str>)| {
         witnesses.sort_unstable();
         witnesses.dedup();
-        let (seen_by, missing): (Vec<_>, _) = witnesses.into_iter().map(String::from).partition(|it| sensors.contains(it));
+        let (seen_by, missing): (Vec<_>, _) =
+            witnesses.into_iter().map(String::from).partition(|it| sensors.contains(it));
         DetectableFault { fault: fault.to_owned(), detectable: !seen_by.is_empty(), seen_by, missing }
     };
     faults.into_iter().map(describe).collect()

@@ -29,7 +29,10 @@ struct Patterns {
 
 #[tonic::async_trait]
 impl PatternService for Patterns {
-    async fn match_patterns(&self, request: Request<MatchPatternsRequest>) -> Result<Response<MatchPatternsResponse>, Status> {
+    async fn match_patterns(
+        &self,
+        request: Request<MatchPatternsRequest>,
+    ) -> Result<Response<MatchPatternsResponse>, Status> {
         respond(self.pool.step(|| match_patterns(request.into_inner())).await)
     }
 
@@ -66,7 +69,8 @@ fn match_patterns(request: MatchPatternsRequest) -> Result<MatchPatternsResponse
 
 fn name_rows<'a>(patterns: &[&'a Pattern], table: &Table) -> Vec<Naming<'a>> {
     let column = |part: &str, sensor: &str| table.column(&format!("{part}_{sensor}")).and_then(Column::as_numbers);
-    let levels = |sensor: &str| Some([column("reading", sensor)?, column("expected", sensor)?, column("deviation", sensor)?]);
+    let levels =
+        |sensor: &str| Some([column("reading", sensor)?, column("expected", sensor)?, column("deviation", sensor)?]);
     let flags = |prefix: &str| -> Vec<_> {
         table.sensors().filter(|(column, _)| column.name.starts_with(prefix)).map(|(_, values)| values).collect()
     };
@@ -95,7 +99,9 @@ fn to_table(namings: &[Naming]) -> Result<Table> {
         namings.iter().map(move |naming| {
             Some(match naming.cause {
                 Cause::Pattern(it) => [it.fault.as_str(), &it.description, &it.check_first][part],
-                Cause::FrozenSensor => [SENSOR_FAULT, "a frozen sensor", "Check the sensor, its wiring and its input."][part],
+                Cause::FrozenSensor => {
+                    [SENSOR_FAULT, "a frozen sensor", "Check the sensor, its wiring and its input."][part]
+                }
                 Cause::Unknown => [UNKNOWN, "", ""][part],
             })
         })
