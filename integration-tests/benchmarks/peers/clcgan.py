@@ -8,20 +8,20 @@ from torch.nn.functional import cross_entropy, mse_loss, one_hot
 from ..labelled_readings import Classes, Rows
 
 NOISE, BATCH, DISCRIMINATOR_STEPS = 128, 64, 2
-ALPHA, BETA, GAMMA, LEARNING_RATE = 0.3, 0.001, 0.01, 3e-4
+ALPHA, BETA, GAMMA, BLUR, LEARNING_RATE = 0.3, 0.001, 0.01, 0.75, 3e-4
 
 
 def generate(rows: Rows, classes: Classes, iterations: int, per_class: int) -> Rows:
     """Rows of each fault in turn. Class 0 is healthy."""
     means = np.array([rows[classes == label].mean(axis=0) for label in range(classes.max() + 1)])
     offsets = rows - means[classes]
-    variances, directions = np.linalg.eigh(np.cov(offsets.T))
-    white = offsets @ (directions / np.sqrt(variances))
     # Every fault has the same number of rows, so they make one tensor.
-    real = np.array([white[classes == label] for label in range(1, len(means))])
-    scales = real.std(axis=1, keepdims=True)
-    generated = train(torch.tensor(real / scales, dtype=torch.float32), iterations, per_class).numpy()
-    result: Rows = means[1:, None] + (generated * scales) @ (directions * np.sqrt(variances)).T
+    real = np.array([offsets[classes == label] for label in range(1, len(means))])
+    pooled_rows = rows.shape[1] / 4
+    covariances = (real.mT @ real + pooled_rows * np.cov(offsets.T)) / (real.shape[1] - 1 + pooled_rows)
+    colouring = np.linalg.cholesky(covariances).mT
+    generated = train(torch.tensor(real @ np.linalg.inv(colouring), dtype=torch.float32), iterations, per_class)
+    result: Rows = means[1:, None] + generated.numpy() @ colouring
     return result.reshape(-1, rows.shape[1])
 
 
@@ -30,6 +30,7 @@ def train(real: torch.Tensor, iterations: int, per_class: int) -> torch.Tensor:
     torch.set_flush_denormal(True)
     faults, count, width = real.shape
     generator = ModuleList([Linear(NOISE + faults, 256), Linear(256 + faults, 128), Linear(128 + faults, width)])
+    generator[-1].weight.data *= 0.1
     discriminator = Sequential(
         Linear(width + faults, 256), ReLU(), Linear(256, 64), ReLU(), Linear(64, 32), ReLU(), Linear(32, 1 + faults)
     )
@@ -47,7 +48,7 @@ def train(real: torch.Tensor, iterations: int, per_class: int) -> torch.Tensor:
         return values + noise[:, :width]
 
     def judgement(rows: torch.Tensor, labels: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
-        output = discriminator(torch.cat([rows + torch.empty_like(rows).uniform_(-1, 1), codes[labels]], dim=1))
+        output = discriminator(torch.cat([rows + torch.empty_like(rows).uniform_(-BLUR, BLUR), codes[labels]], dim=1))
         return ALPHA * mse_loss(output[:, 0].sigmoid(), targets) + (1 - ALPHA) * cross_entropy(output[:, 1:], labels)
 
     for iteration in range(iterations):

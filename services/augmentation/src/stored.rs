@@ -2,9 +2,9 @@
 
 use subcool_core::{Error, Result};
 use subcool_numerics::Matrix;
-use subcool_proto::{StoredGan, StoredGenerator, StoredLayer, StoredSeverities, stored_generator};
+use subcool_proto::{StoredFrame, StoredGan, StoredGenerator, StoredLayer, StoredSeverities, stored_generator};
 
-use crate::gan::{Gan, Layer, Network};
+use crate::gan::{Frame, Gan, Layer, Network};
 use crate::generator::{Generator, Source};
 use crate::severities::Severities;
 
@@ -13,12 +13,11 @@ impl Generator {
         let Self { sensors, units, label_column, faults, source } = self;
         let layer =
             |Layer { weights, biases }| StoredLayer { weights: weights.into_values(), biases: biases.into_values() };
+        let frame = |Frame { mean, colouring }| StoredFrame { mean, colouring: colouring.into_values() };
         let source = match source {
-            Source::Gan(Gan { network, means, scales, colouring }) => stored_generator::Source::Gan(StoredGan {
+            Source::Gan(Gan { network, frames }) => stored_generator::Source::Gan(StoredGan {
                 layers: network.layers.into_iter().map(layer).collect(),
-                means: means.into_values(),
-                scales: scales.into_values(),
-                colouring: colouring.into_values(),
+                frames: frames.into_iter().map(frame).collect(),
             }),
             Source::Severities(Severities { healthy, residuals, pair_counts }) => {
                 let pair_counts = pair_counts.iter().map(|&count| count as u32).collect();
@@ -46,11 +45,14 @@ fn checked_gan(gan: StoredGan, faults: usize, sensors: usize) -> Option<Source> 
         Some(Layer { weights: with_columns(outputs, weights)?, biases: Matrix::checked(faults, outputs, biases)? })
     };
     let layers: Vec<_> = gan.layers.into_iter().map(layer).collect::<Option<_>>()?;
-    let colouring = Matrix::checked(layers.last()?.weights.columns(), sensors, gan.colouring)?;
-    let means = Matrix::checked(faults, sensors, gan.means)?;
-    let scales = Matrix::checked(faults, colouring.rows(), gan.scales)?;
+    let outputs = layers.last()?.weights.columns();
+    let frame = |StoredFrame { mean, colouring }| {
+        Some(Frame { colouring: Matrix::checked(outputs, sensors, colouring).filter(|_| mean.len() == sensors)?, mean })
+    };
+    let frames: Vec<_> = gan.frames.into_iter().map(frame).collect::<Option<_>>()?;
     let is_chained = layers.array_windows().all(|[before, after]| before.weights.columns() == after.weights.rows());
-    (is_chained && sensors > 0).then_some(Source::Gan(Gan { network: Network { layers }, means, scales, colouring }))
+    (is_chained && sensors > 0 && frames.len() == faults)
+        .then_some(Source::Gan(Gan { network: Network { layers }, frames }))
 }
 
 fn checked_severities(stored: StoredSeverities, faults: usize, sensors: usize) -> Option<Source> {

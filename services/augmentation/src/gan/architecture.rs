@@ -28,7 +28,7 @@ pub(super) fn draw_noise(pass: &mut Pass, random: &mut Generator) {
 }
 
 /// Adds the generator's output, which is small at first, to its noise. It thus starts as a Gaussian with each fault's
-/// mean and spread, and the few real rows have only to teach it how the fault departs from that.
+/// mean and covariance, and the few real rows have only to teach it how the fault departs from that.
 pub(super) fn generate(generator: &Network, pass: &mut Pass) {
     generator.forward(pass);
     pass.add_input_to_output();

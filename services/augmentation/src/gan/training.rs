@@ -1,7 +1,6 @@
 //! The contest between generator and discriminator.
 
 use rand::RngExt;
-use rand::seq::IndexedRandom;
 use subcool_core::{Error, Result, Work};
 use subcool_numerics::{Generator, Matrix, seeded};
 
@@ -15,16 +14,11 @@ const MAX_LOSS_POINTS: usize = 200;
 
 /// The discriminator sees every row through uniform noise of up to this size (Sønderby et al., 2017). Otherwise it
 /// learns a few real rows by heart, or chases the generator from one group of them to the next.
-const BLUR: f32 = 1.0;
+const BLUR: f32 = 0.75;
 
-/// Trains a generator of `rows`, whose mean in each class is zero. `members` lists each class's rows.
-pub(super) fn train(
-    rows: &Matrix<f32>,
-    members: &[Vec<usize>],
-    settings: &Settings,
-    work: &Work,
-) -> Result<(Network, Vec<Losses>)> {
-    let mut contest = Contest::new(rows, members, settings);
+/// Trains a generator of the `real` rows of each class, whose means are zero.
+pub(super) fn train(real: &[Matrix<f32>], settings: &Settings, work: &Work) -> Result<(Network, Vec<Losses>)> {
+    let mut contest = Contest::new(real, settings);
     let stride = settings.iterations.div_ceil(MAX_LOSS_POINTS);
     let mut history = Vec::new();
     for first in (0..settings.iterations).step_by(stride) {
@@ -53,8 +47,7 @@ fn pace(iteration: usize, iterations: usize) -> f32 {
 }
 
 struct Contest<'a> {
-    rows: &'a Matrix<f32>,
-    members: &'a [Vec<usize>],
+    real: &'a [Matrix<f32>],
     settings: &'a Settings,
     random: Generator,
     generator: Learner,
@@ -69,14 +62,13 @@ struct Contest<'a> {
 }
 
 impl<'a> Contest<'a> {
-    fn new(rows: &'a Matrix<f32>, members: &'a [Vec<usize>], settings: &'a Settings) -> Self {
-        let (width, classes) = (rows.columns(), members.len());
+    fn new(real: &'a [Matrix<f32>], settings: &'a Settings) -> Self {
+        let (width, classes) = (real[0].columns(), real.len());
         let mut random = seeded(settings.seed, 0);
         let (generator, discriminator) =
             (generator(width, classes, &mut random), discriminator(width, classes, &mut random));
         Self {
-            rows,
-            members,
+            real,
             settings,
             random,
             centres: Matrix::zeros(classes, width),
@@ -90,7 +82,7 @@ impl<'a> Contest<'a> {
     }
 
     fn train_discriminator(&mut self) -> f64 {
-        prepare(&mut self.fakes, self.members.len(), &mut self.random);
+        prepare(&mut self.fakes, self.real.len(), &mut self.random);
         generate(&self.generator.network, &mut self.fakes);
         let mut total = 0.0;
         for step in 0..DISCRIMINATOR_STEPS {
@@ -103,7 +95,7 @@ impl<'a> Contest<'a> {
 
     /// Gives the generator's whole loss, and its centre loss.
     fn train_generator(&mut self, pace: f32) -> (f64, f64) {
-        prepare(&mut self.attempt, self.members.len(), &mut self.random);
+        prepare(&mut self.attempt, self.real.len(), &mut self.random);
         let losses = self.generator_gradient();
         self.generator.step(pace * self.settings.learning_rate);
         self.move_centres();
@@ -113,9 +105,8 @@ impl<'a> Contest<'a> {
     fn pair_with_real_rows(&mut self, first_fake: usize) {
         for row in 0..BATCH {
             let class = self.fakes.classes[first_fake + row];
-            let &real = self.members[class].choose(&mut self.random).expect("every class has rows");
-            for (slot, values) in [(row, self.rows.row(real)), (BATCH + row, self.fakes.output().row(first_fake + row))]
-            {
+            let real = self.real[class].row(self.random.random_range(0..self.real[class].rows()));
+            for (slot, values) in [(row, real), (BATCH + row, self.fakes.output().row(first_fake + row))] {
                 self.comparison.classes[slot] = class;
                 self.comparison.input().row_mut(slot).copy_from_slice(values);
             }

@@ -12,9 +12,8 @@ type Parameters = Vec<Matrix>;
 
 fn with_contest(check: impl FnOnce(&mut Contest)) {
     let mut random = seeded(2, 0);
-    let rows = Matrix::from_fn(9, 5, |_, _| random.random_range(-2.0..2.0));
-    let members = [vec![0, 1, 2], vec![3, 4], vec![5, 6, 7, 8]];
-    let mut contest = Contest::new(&rows, &members, &SETTINGS);
+    let real = [3, 2, 4].map(|rows| Matrix::from_fn(rows, 5, |_, _| random.random_range(-2.0..2.0)));
+    let mut contest = Contest::new(&real, &SETTINGS);
     contest.train_discriminator();
     contest.train_generator(1.0);
     check(&mut contest);
