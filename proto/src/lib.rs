@@ -46,3 +46,10 @@ display_without_prefix! {
     ModelKind: "MODEL_KIND_",
     UnitStatus: "UNIT_STATUS_",
 }
+
+/// The method's name on the command line and in manifests, such as `clcgan-svm`.
+impl std::fmt::Display for ClassifierMethod {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.as_str_name().trim_start_matches("CLASSIFIER_METHOD_").to_lowercase().replace('_', "-"))
+    }
+}

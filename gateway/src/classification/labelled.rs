@@ -1,0 +1,178 @@
+//! The running, settled rows of a request that have a label.
+
+use std::collections::BTreeMap;
+
+use subcool_core::{Error, Millis, Progress, Result};
+use subcool_proto::{Labelling, RowUse};
+use subcool_table::{Table, Texts};
+
+use super::gating::{naming_column, row_use};
+use super::{Classifiers, UNKNOWN, leave_out, listed};
+
+pub(super) const DEFAULT_HEALTHY_LABEL: &str = "normal";
+
+#[derive(Clone)]
+pub(super) struct Labelled {
+    pub readings: Table,
+    /// Sorted.
+    pub classes: Vec<String>,
+    pub healthy_label: String,
+    pub rows: Vec<Row>,
+    pub split: Split,
+    /// The names of the units, if there is a unit column.
+    pub units: Vec<String>,
+    /// Each row's residuals against its own unit's healthy rows, once they are found.
+    pub own_residuals: Option<Table>,
+}
+
+/// What is known of a row beside its readings. What the request lacks is 0.
+#[derive(Clone, Copy)]
+pub(super) struct Row {
+    pub class: usize,
+    pub group: u32,
+    pub unit: usize,
+    pub time: Millis,
+}
+
+/// How rows are put in folds.
+#[derive(Clone)]
+pub(super) enum Split {
+    /// By the column of this name.
+    Groups(String),
+    Time,
+    Random,
+}
+
+/// What a request left out or doubts, gathered as it goes.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub row_use: RowUse,
+    pub notes: Vec<String>,
+}
+
+impl Classifiers {
+    /// Labels that differ only in letter case or outer spaces are one class, spelt as in `known` or else as first found.
+    pub(super) async fn labelled(
+        &self,
+        table: &Table,
+        labelling: &Labelling,
+        known: &[String],
+    ) -> Result<(Labelled, Remarks)> {
+        let Labelling { label_column, group_column, unit_column, run_column, .. } = labelling;
+        let unnamed = || Error::invalid("the column of labels must be named").on_field("label_column");
+        let labels = naming_column(table, label_column, "label_column")?.ok_or_else(unnamed)?;
+        let groups = naming_column(table, group_column, "group_column")?;
+        let units = naming_column(table, unit_column, "unit_column")?;
+        let runs = naming_column(table, run_column, "run_column")?;
+        let keys: Vec<&Texts> = units.iter().chain(&runs).collect();
+        let not_sensors = [label_column, group_column, unit_column, run_column].map(String::as_str);
+        let gated = self.gate(table, &keys, &not_sensors, labelling.settled).await?;
+
+        let (times, known, labelling) = (table.time().cloned(), known.to_vec(), labelling.clone());
+        let gather = move |_: &_| {
+            let (classes, class_of_code) = classes(&labels, &known);
+            let (groups, split) = match (&groups, &units) {
+                (Some(groups), _) => (Some(groups), Split::Groups(labelling.group_column.clone())),
+                (None, Some(units)) if units.names().len() > 1 => {
+                    (Some(units), Split::Groups(labelling.unit_column.clone()))
+                }
+                _ => (None, if times.is_some() { Split::Time } else { Split::Random }),
+            };
+            let describe = |row: usize| {
+                let class = (*class_of_code.get(labels.codes()[row] as usize)?)?;
+                let unit =
+                    units.as_ref().map_or(Some(0), |units| units.get(row).map(|_| units.codes()[row] as usize))?;
+                let (group, time) =
+                    (groups.map_or(0, |groups| groups.codes()[row]), times.as_ref().map_or(0, |times| times[row]));
+                Some((row, Row { class, group, unit, time }))
+            };
+            let settled = gated.settled_rows();
+            let mut kept: Vec<(usize, Row)> = settled.iter().copied().filter_map(describe).collect();
+            // A healthy model judges its own fit on blocks of neighbouring rows, which should be whole groups.
+            kept.sort_by_key(|(_, row)| row.group);
+            let mut remarks = Remarks { row_use: row_use(&gated.states), notes: Vec::new() };
+            leave_out(&mut remarks.row_use, "unlabelled", settled.len() - kept.len());
+
+            let (numbers, rows): (Vec<usize>, _) = kept.into_iter().unzip();
+            let healthy_label = healthy_label(&labelling.healthy_label, &[&classes[..], &known].concat())?;
+            let units = units.map_or_else(Vec::new, |units| units.names().to_vec());
+            let readings = gated.readings.take(&numbers);
+            Ok((Labelled { readings, classes, healthy_label, rows, split, units, own_residuals: None }, remarks))
+        };
+        self.pool.fit(&Progress::default(), gather).await
+    }
+}
+
+/// The classes, and the class of each of the labels' names. `unknown` is no label.
+fn classes(labels: &Texts, known: &[String]) -> (Vec<String>, Vec<Option<usize>>) {
+    let mut spellings = BTreeMap::new();
+    for name in labels.names().iter().filter(|name| !["", UNKNOWN].contains(&&*folded(name))) {
+        let spelling = || known.iter().find(|known| folded(known) == folded(name)).map_or(name.trim(), String::as_str);
+        spellings.entry(folded(name)).or_insert_with(spelling);
+    }
+    let keys: Vec<&String> = spellings.keys().collect();
+    let class_of_code = labels.names().iter().map(|name| keys.binary_search(&&folded(name)).ok()).collect();
+    (spellings.values().map(ToString::to_string).collect(), class_of_code)
+}
+
+fn healthy_label(wanted: &str, classes: &[String]) -> Result<String> {
+    let name = if wanted.is_empty() { DEFAULT_HEALTHY_LABEL } else { wanted };
+    match classes.iter().find(|class| folded(class) == folded(name)) {
+        Some(class) => Ok(class.clone()),
+        None if name == DEFAULT_HEALTHY_LABEL => Ok(name.to_owned()),
+        None => {
+            Err(Error::invalid(format!("the healthy label `{name:.80}` is not among the labels: {}", listed(classes)))
+                .on_field("healthy_label"))
+        }
+    }
+}
+
+fn folded(label: &str) -> String {
+    label.trim().to_lowercase()
+}
+
+impl Labelled {
+    pub(super) fn healthy(&self) -> Option<usize> {
+        self.classes.iter().position(|class| *class == self.healthy_label)
+    }
+
+    pub(super) fn sensors(&self) -> Vec<String> {
+        self.readings.columns().iter().map(|column| column.name.clone()).collect()
+    }
+
+    pub(super) fn rows_where(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
+        (0..self.rows.len()).filter(|&row| keep(row)).collect()
+    }
+
+    pub(super) fn rows_by_class(&self) -> Vec<Vec<usize>> {
+        let mut rows = vec![Vec::new(); self.classes.len()];
+        self.rows.iter().enumerate().for_each(|(number, row)| rows[row.class].push(number));
+        rows
+    }
+
+    pub(super) fn labels(&self) -> Texts {
+        Texts::from_codes(self.rows.iter().map(|row| row.class as u32).collect(), &self.classes)
+    }
+
+    pub(super) fn take(&self, rows: &[usize]) -> Self {
+        Self {
+            readings: self.readings.take(rows),
+            classes: self.classes.clone(),
+            healthy_label: self.healthy_label.clone(),
+            rows: rows.iter().map(|&row| self.rows[row]).collect(),
+            split: self.split.clone(),
+            units: self.units.clone(),
+            own_residuals: self.own_residuals.as_ref().map(|residuals| residuals.take(rows)),
+        }
+    }
+
+    /// Forgets the classes that have no rows, and gives their names.
+    pub(super) fn drop_empty_classes(&mut self) -> Vec<String> {
+        let mut emptied = Vec::new();
+        for (rows, name) in self.rows_by_class().into_iter().zip(std::mem::take(&mut self.classes)) {
+            rows.iter().for_each(|&row| self.rows[row].class = self.classes.len());
+            if rows.is_empty() { &mut emptied } else { &mut self.classes }.push(name);
+        }
+        emptied
+    }
+}
