@@ -4,6 +4,7 @@
 mod commands;
 mod environment;
 mod input;
+mod labelled;
 mod output;
 mod progress;
 mod reports;

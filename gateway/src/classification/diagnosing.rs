@@ -24,10 +24,11 @@ impl Classifiers {
         model: &ModelManifest,
         baseline: Option<&ModelManifest>,
         rows: &Table,
+        progress: &Progress,
     ) -> Result<Table> {
         let rows = rows.select(|column| column.as_numbers().is_some());
         let own = self.residuals_from_baseline(model, baseline, &rows).await?;
-        self.classify(model, &rows, own.as_ref(), &Progress::default()).await
+        self.classify(model, &rows, own.as_ref(), progress).await
     }
 
     pub(super) async fn diagnose_rows(
@@ -43,8 +44,7 @@ impl Classifiers {
         let gated = self.gate(&table, runs.as_ref().as_slice(), &[&request.run_column], request.settled).await?;
         let settled = gated.settled_rows();
         let rows = subset(&gated.readings, &settled);
-        let own = self.residuals_from_baseline(&model, baseline.as_ref(), &rows).await?;
-        let results = self.classify(&model, &rows, own.as_ref(), &progress).await?;
+        let results = self.diagnose_settled(&model, baseline.as_ref(), &rows, &progress).await?;
         let finish = move |_: &_| {
             let results =
                 if settled.len() == table.rows() { results } else { results.take(&places(&settled, table.rows())) };

@@ -138,7 +138,7 @@ impl Classifiers {
         let sources = if plan.with_residuals {
             let names = inputs.columns().iter().map(|column| column.name.clone());
             settings.drivers = names.filter(|name| name.starts_with(DRIVER)).collect();
-            (settings.method, settings.rows_per_class) = (GeneratorMethod::Severities.into(), usual_size as u32);
+            (settings.method, settings.rows_per_class) = (GeneratorMethod::PairedSeverities.into(), usual_size as u32);
             inputs.select(|column| !column.name.starts_with(READING))
         } else if plan.recipe.method == ClassifierMethod::ClcganSvm {
             inputs.clone()

@@ -1,14 +1,62 @@
-use clap::Args;
-use subcool_core::{Error, Result};
+use std::path::PathBuf;
 
+use clap::Args;
+use subcool_core::Result;
+use subcool_export::write_file;
+use subcool_proto::classification_service_client::ClassificationServiceClient;
+use subcool_proto::{SelectFeaturesRequest, SelectFeaturesResponse};
+use subcool_runtime::{call_job, limited};
+
+use crate::input::InputArgs;
+use crate::labelled::{LabelArgs, percent, row_use};
+use crate::output::{print_result, text_table};
+use crate::progress::progress_bar;
+use crate::reports;
 use crate::settings::Settings;
 
-/// Not built yet
+/// Find the few sensors that tell the faults apart
+///
+/// Five XGBoost rankings are merged by greedy search. The choice is the fewest sensors whose accuracy, on rows that
+/// took no part in the ranking, is close to the best. Nothing is stored.
 #[derive(Debug, Args)]
-pub(crate) struct SelectFeatures {}
+pub(crate) struct SelectFeatures {
+    #[command(flatten)]
+    labels: LabelArgs,
+
+    /// Write a page with accuracy against the number of sensors
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+
+    #[command(flatten)]
+    input: InputArgs,
+}
 
 impl SelectFeatures {
-    pub(crate) async fn run(self, _settings: &Settings) -> Result<()> {
-        Err(Error::internal("this command is not built yet"))
+    pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
+        let mut client = limited!(ClassificationServiceClient::new(settings.gateway()?));
+        let (rows, labelling) = self.labels.read(&self.input).await?;
+        let request = SelectFeaturesRequest { labelling: Some(labelling), seed: settings.seed, ..Default::default() };
+        let (response, _) = call_job(request, &rows, &progress_bar(), |upload| client.select_features(upload)).await?;
+        print_result(settings, &response, summary)?;
+        self.report.map_or(Ok(()), |path| write_file(&path, reports::selection(&response)?.as_bytes()))
     }
+}
+
+fn summary(response: &SelectFeaturesResponse) -> String {
+    let selection = response.selection.clone().unwrap_or_default();
+    let merged = selection.rankings.first().cloned().unwrap_or_default();
+    let accuracies = merged.xgboost_accuracy.iter().zip(&merged.adaboost_accuracy);
+    let row = |(place, (sensor, (&xgboost, &adaboost))): (usize, (&String, (&f64, &f64)))| {
+        let chosen = if place < selection.chosen.len() { "yes" } else { "" };
+        [(place + 1).to_string(), sensor.clone(), percent(xgboost), percent(adaboost), chosen.to_owned()]
+    };
+    let rows = merged.sensors.iter().zip(accuracies).enumerate().map(row);
+    format!(
+        "Chosen: {}.\nTheir mean recall is within {:.1} points of the best.\n{}\n\n{}\n\n{}",
+        selection.chosen.join(", "),
+        100.0 * selection.tolerance,
+        row_use("Used", response.row_use.as_ref()),
+        text_table(["sensors", "adding", "XGBoost", "AdaBoost", "chosen"], rows),
+        response.notes.join("\n"),
+    )
 }

@@ -1,0 +1,144 @@
+//! Options and summaries that the commands on labelled rows share.
+
+use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
+use clap::{Args, value_parser};
+use itertools::Itertools;
+use subcool_core::Result;
+use subcool_ingest::{Readings, stack};
+use subcool_proto::{ClassifierMethod, Labelling, RowUse, SvmGrid, TrainingSettings};
+use subcool_table::{Column, Table, Texts};
+
+use crate::input::InputArgs;
+
+/// The columns added to the rows that are sent. No header can be these, since the reader trims them.
+pub(crate) const RUN_COLUMN: &str = " run";
+const UNIT_COLUMN: &str = " unit";
+const TUNING: &str = "Tuning";
+
+#[derive(Debug, Args)]
+pub(crate) struct LabelArgs {
+    /// The column that holds each row's class
+    #[arg(long, value_name = "COLUMN", value_parser = NonEmptyStringValueParser::new())]
+    pub label: String,
+
+    /// The label of healthy rows [default: normal]
+    #[arg(long, value_name = "LABEL")]
+    healthy_label: Option<String>,
+
+    /// Rows that share a value in this column are never split between fitting and checking [default: split by blocks
+    /// of time, or else at random]
+    #[arg(long, value_name = "COLUMN")]
+    pub group: Option<String>,
+
+    /// The rows are from several machines, told apart by file or by a unit column: measure each against its own healthy
+    /// rows
+    #[arg(long)]
+    per_unit: bool,
+
+    /// The rows are samples that are known to be settled, whatever their times
+    #[arg(long)]
+    settled: bool,
+}
+
+impl LabelArgs {
+    /// The rows of every series in one table, and what its columns are for.
+    pub(crate) async fn read(&self, input: &InputArgs) -> Result<(Table, Labelling)> {
+        let named = std::iter::once(&self.label).chain(&self.group).collect_vec();
+        let rows = stacked_runs(&input.read_runs(&named).await?, self.per_unit)?;
+        let labelling = Labelling {
+            label_column: self.label.clone(),
+            healthy_label: self.healthy_label.clone().unwrap_or_default(),
+            group_column: self.group.clone().unwrap_or_default(),
+            unit_column: if self.per_unit { UNIT_COLUMN.to_owned() } else { String::new() },
+            run_column: RUN_COLUMN.to_owned(),
+            settled: self.settled,
+        };
+        Ok((rows, labelling))
+    }
+}
+
+/// All series, one after another, with a column that tells them apart.
+pub(crate) fn stacked_runs(readings: &Readings, with_units: bool) -> Result<Table> {
+    let mark = |series: &subcool_ingest::Series| {
+        let filled = |column, name| Column::texts(column, Texts::from_codes(vec![0; series.table.rows()], [name]));
+        let unit = with_units.then(|| filled(UNIT_COLUMN, unit_of(&series.name)));
+        series.table.clone().with_columns(unit.into_iter().chain([filled(RUN_COLUMN, &series.name)]))
+    };
+    stack(&readings.series.iter().map(mark).collect::<Result<Vec<_>>>()?)
+}
+
+/// The reader calls a unit's runs `UNIT run N`.
+fn unit_of(series: &str) -> &str {
+    series.rsplit_once(" run ").filter(|(_, number)| number.parse::<u32>().is_ok()).map_or(series, |(unit, _)| unit)
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct MethodArgs {
+    /// How to train; `auto` blends the candidates that hold up in cross-validation [default: auto]
+    #[arg(long, value_parser = method_parser())]
+    method: Option<ClassifierMethod>,
+
+    /// Folds of the grid search [default: 10 for trees, 3 with a GAN or t-SNE, otherwise 5]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=20), help_heading = TUNING)]
+    search_folds: Option<u32>,
+
+    /// The most rows to fit on; the largest classes are thinned [default: 50000]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = TUNING)]
+    max_rows: Option<u32>,
+
+    /// The values of C for an SVM's grid search [default: 1,10,100,1000,10000]
+    #[arg(long, value_name = "C", value_delimiter = ',', help_heading = TUNING)]
+    costs: Vec<f64>,
+
+    /// The values of gamma for an SVM's grid search, each divided by the number of inputs [default: 0.003,0.03,0.3,3;
+    /// on a map, a hundred times those]
+    #[arg(long, value_name = "GAMMA", value_delimiter = ',', help_heading = TUNING)]
+    gammas: Vec<f64>,
+
+    /// Steps of the GAN or of t-SNE
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..), help_heading = TUNING)]
+    iterations: Option<u32>,
+
+    /// Dimensions of the map [default: 8]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(2..=8), help_heading = TUNING)]
+    dims: Option<u32>,
+}
+
+impl MethodArgs {
+    pub(crate) const IDS: [&str; 7] = ["method", "search_folds", "max_rows", "costs", "gammas", "iterations", "dims"];
+
+    pub(crate) fn settings(&self, seed: u64) -> TrainingSettings {
+        TrainingSettings {
+            method: self.method.unwrap_or(ClassifierMethod::Auto).into(),
+            seed,
+            folds: self.search_folds.unwrap_or_default(),
+            max_rows: self.max_rows.unwrap_or_default(),
+            grid: Some(SvmGrid { costs: self.costs.clone(), gammas: self.gammas.clone() }),
+            iterations: self.iterations.unwrap_or_default(),
+            dimensions: self.dims.unwrap_or_default(),
+        }
+    }
+}
+
+fn method_parser() -> impl TypedValueParser<Value = ClassifierMethod> {
+    const NAMES: [&str; 9] =
+        ["auto", "svm", "clcgan-svm", "mtsne-svm", "tsne-svm", "pca-svm", "xgboost", "xgboost-select", "adaboost"];
+    PossibleValuesParser::new(NAMES).map(|name| {
+        let mut methods = (1..).map_while(|number| ClassifierMethod::try_from(number).ok());
+        methods.find(|method| method.to_string() == name).expect("each name is a method's")
+    })
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A sentence such as "Used 900 of 1000 rows (60 off, 40 transient)."
+pub(crate) fn row_use(verb: &str, rows: Option<&RowUse>) -> String {
+    let RowUse { used, left_out } = rows.cloned().unwrap_or_default();
+    if left_out.is_empty() {
+        return format!("{verb} {used} rows.");
+    }
+    let reasons = left_out.iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))).join(", ");
+    format!("{verb} {used} of {} rows (left out: {reasons}).", used + left_out.values().sum::<u64>())
+}
