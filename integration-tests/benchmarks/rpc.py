@@ -27,6 +27,10 @@ class Client:
         path, request, response = self._method(method)
         return self._channel.unary_unary(path, request.SerializeToString, response.FromString)(request(**fields))
 
+    def collect(self, method: str, **fields: Any) -> list[Any]:
+        """All the responses to one request."""
+        return list(self.stream(method, iter([fields])))
+
     def stream(self, method: str, requests: Iterator[dict[str, Any]]) -> Iterator[Any]:
         path, request, response = self._method(method)
         rpc = self._channel.stream_stream(path, request.SerializeToString, response.FromString)

@@ -17,7 +17,11 @@ pub(crate) fn routes(roles: &[ServerRole], context: &Context, locate: Locate) ->
     let mut builder = RoutesBuilder::default();
     for role in roles {
         match role {
-            ServerRole::Gateway => subcool_gateway::add_routes(&mut builder, context, &services(context, locate)?),
+            ServerRole::Gateway => {
+                subcool_gateway::add_routes(&mut builder, context, &services(context, locate)?);
+                let gateway = Channel::in_memory(builder.clone().routes());
+                subcool_fleet::add_routes(&mut builder, context, gateway);
+            }
             ServerRole::Features => subcool_features::add_routes(&mut builder, context),
             ServerRole::EvidenceFusion => subcool_evidence_fusion::add_routes(&mut builder, context),
             ServerRole::Augmentation => subcool_augmentation::add_routes(&mut builder, context),

@@ -1,6 +1,6 @@
 //! Versioned models and their artifacts in object storage.
 //!
-//! Every write creates a new object, whole or not at all, and nothing is ever changed in place. That is all that
+//! Every write is whole or not at all, and a model is made of new objects only. That is all that
 //! a local folder, S3, GCS and Azure have in common, and it is enough: readers see an old state or a new one, and of
 //! two racing writers one is told that the name is taken.
 //!
@@ -18,7 +18,7 @@ mod store;
 
 pub use artifacts::ArtifactCache;
 pub use location::{is_url, open_location, storage_error};
-pub use models::ModelHistory;
+pub use models::{ModelHistory, expect_kind};
 pub use name::Name;
 pub use object_store::path::Path as Key;
 pub use store::{FORMAT_VERSION, Store, Stored};

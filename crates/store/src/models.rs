@@ -139,7 +139,8 @@ fn split_reference(reference: &str) -> Result<(&str, Option<u32>)> {
     Ok((name, Some(version.parse().map_err(refuse)?)))
 }
 
-fn expect_kind(manifest: &ModelManifest, wanted: ModelKind) -> Result<()> {
+/// Refuses a model of another kind than `wanted`.
+pub fn expect_kind(manifest: &ModelManifest, wanted: ModelKind) -> Result<()> {
     if manifest.kind() == wanted {
         return Ok(());
     }

@@ -20,7 +20,7 @@ pub trait Stored: prost::Name + Default {}
 
 impl<M: prost::Name + Default> Stored for M {}
 
-/// A folder or bucket prefix of checked, create-only objects. Cloning is cheap.
+/// A folder or bucket prefix of objects that carry their own digest. Cloning is cheap.
 #[derive(Clone, Debug)]
 pub struct Store {
     objects: Arc<dyn ObjectStore>,
@@ -46,6 +46,16 @@ impl Store {
     /// Writes `message` unless `key` is taken, and says whether it did.
     pub async fn create<M: Stored>(&self, key: &Key, message: &M) -> Result<bool> {
         self.create_sealed(key, &seal(message)).await
+    }
+
+    /// Writes `message` in place of whatever is at `key`. For progress that is kept between runs, never for models.
+    pub async fn replace<M: Stored>(&self, key: &Key, message: &M) -> Result<()> {
+        self.write_file(key.clone(), seal(message).encode_to_vec()).await
+    }
+
+    /// Writes plain bytes, for people and other programs, in place of whatever is at `key`.
+    pub async fn write_file(&self, key: impl Into<Key>, bytes: Vec<u8>) -> Result<()> {
+        self.objects.put(&key.into(), bytes.into()).await.map(|_| ()).map_err(storage_error)
     }
 
     /// The message at `key`, checked against its digest, or `None` if there is none.

@@ -1,14 +1,83 @@
-use clap::Args;
-use subcool_core::{Error, Result};
+use std::path::PathBuf;
 
+use clap::Args;
+use itertools::Itertools;
+use subcool_core::{Result, Work};
+use subcool_fleet::{Fleet, Manifest, Place, RunOptions, conclude, open_incident};
+use subcool_proto::FleetOutcome;
+use subcool_simulator::{Layout, MANIFEST, Member};
+use subcool_store::Store;
+
+use super::fleet::summary::{FAULT_HEADER, fault_row, headline, without_verdict};
+use super::fleet::{judge_all, write_results};
+use crate::output::{minute, print_result, text_table};
+use crate::progress::progress_bar;
 use crate::settings::Settings;
 
-/// Not built yet
+/// Simulate a mixed fleet, find its faults, and compare them with what was injected
+///
+/// The detector sees the readings only. Your store is not touched.
 #[derive(Debug, Args)]
-pub(crate) struct Demo {}
+pub(crate) struct Demo {
+    /// Where to write the simulated fleet and the results [default: a new temporary folder]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
 
 impl Demo {
-    pub(crate) async fn run(self, _settings: &Settings) -> Result<()> {
-        Err(Error::internal("this command is not built yet"))
+    pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
+        let folder = match self.out {
+            Some(folder) => folder,
+            None => tempfile::Builder::new().prefix("subcool-demo-").tempdir()?.keep(),
+        };
+        let simulated = subcool_simulator::Fleet { seed: settings.seed, ..Default::default() };
+        simulated.write(&folder, Layout::default(), &Work::new(progress_bar()))?;
+
+        let manifest_path = folder.join(MANIFEST).to_string_lossy().into_owned();
+        let (place, store) = (Place::of_manifest(&manifest_path)?, Store::in_memory());
+        let manifest = Manifest::parse(&place.read_text(MANIFEST).await?)?;
+        let gateway = settings.gateway_over(|| Ok(store.clone()))?;
+        let fleet = Fleet::open(&manifest, &place, &gateway, &store, &RunOptions::default()).await?;
+        let outcome = conclude(&manifest, "", judge_all(&fleet).await?);
+        write_results(&Store::open(&folder.to_string_lossy())?, &fleet, &outcome, &manifest_path).await?;
+
+        let members = simulated.members()?;
+        let report = format!("The report: {}", folder.join("report.html").display());
+        print_result(settings, &outcome, |outcome| {
+            let parts = [Some(headline(outcome)), Some(compare(outcome, &members)), without_verdict(&outcome.units)];
+            parts.into_iter().flatten().chain([report]).join("\n\n")
+        })
     }
+}
+
+/// The ranked findings, each beside the fault that the simulator injected, and a tally.
+fn compare(outcome: &FleetOutcome, members: &[Member]) -> String {
+    let mut rows = Vec::new();
+    let (mut injected_faults, mut found, mut named, mut false_alarms) = (0, 0, 0, 0);
+    for unit in &outcome.units {
+        let member = members.iter().find(|member| member.name == unit.unit).map(|member| &member.unit);
+        let injected = member.and_then(|it| it.faults.first().map(|fault| (fault.defect.name(it.kind), fault.onset)));
+        injected_faults += usize::from(injected.is_some());
+        let finding = match (open_incident(unit), injected) {
+            (None, None) => continue,
+            (None, Some(_)) => [&unit.unit, "(missed)", "", "", "", ""].map(str::to_owned),
+            (Some(incident), None) => {
+                false_alarms += 1;
+                fault_row(incident)
+            }
+            (Some(incident), Some((fault, _))) => {
+                found += 1;
+                named += usize::from(incident.fault == fault);
+                fault_row(incident)
+            }
+        };
+        let (fault, onset) = injected.map_or(("nothing", String::new()), |(fault, onset)| (fault, minute(onset)));
+        rows.push(finding.into_iter().chain([fault.to_owned(), onset]));
+    }
+    let table = text_table(FAULT_HEADER.into_iter().chain(["injected", "from"]), rows);
+    let healthy = members.len() - injected_faults;
+    format!(
+        "{table}\n\nFound {found} of {injected_faults} injected faults and named {named} rightly, \
+         with {false_alarms} false alarms on {healthy} healthy units."
+    )
 }

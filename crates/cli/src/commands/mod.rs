@@ -36,7 +36,8 @@ pub(crate) enum Command {
     Augment(augment::Augment),
     Embed(embed::Embed),
     SelectFeatures(select_features::SelectFeatures),
-    Fleet(fleet::Fleet),
+    #[command(subcommand)]
+    Fleet(fleet::FleetCommand),
     #[command(subcommand)]
     Models(models::Models),
     Serve(serve::Serve),

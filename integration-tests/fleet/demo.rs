@@ -1,0 +1,18 @@
+use super::rows;
+use crate::harness::{Deployment, Topology};
+
+#[test]
+fn the_demo_finds_what_was_injected_and_leaves_the_store_alone() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    assert!(deployment.run("demo --out demo").contains("simulated data"));
+
+    let (truth, units) = (rows(&deployment, "demo/truth.csv"), rows(&deployment, "demo/units.csv"));
+    for unit in &units {
+        let injected = truth.iter().find(|fault| fault["unit"] == unit["unit"]);
+        assert_eq!(unit["status"], if injected.is_some() { "faulty" } else { "healthy" }, "{unit:?}");
+        if let Some(injected) = injected {
+            assert_eq!(unit["fault"], injected["fault"], "{unit:?}");
+        }
+    }
+    assert!(truth.len() >= 10 && deployment.path("demo/report.html").exists() && !deployment.path("store").exists());
+}
