@@ -86,6 +86,11 @@ impl Deployment {
     /// The gateway, for a gRPC client.
     pub(crate) fn gateway(&mut self) -> Channel {
         let mut serve = self.command("serve");
-        Channel::remote(&self.gateway.get_or_insert_with(|| ServerProcess::start(&mut serve)).url).unwrap()
+        self.gateway.get_or_insert_with(|| ServerProcess::start(&mut serve)).channel()
+    }
+
+    /// The servers that run now, the gateway first.
+    pub(crate) fn servers(&self) -> impl Iterator<Item = &ServerProcess> {
+        self.gateway.iter().chain(&self.services)
     }
 }

@@ -4,3 +4,4 @@ mod deployment;
 mod server;
 
 pub(crate) use deployment::{Deployment, Topology};
+pub(crate) use server::ServerProcess;

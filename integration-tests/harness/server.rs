@@ -1,9 +1,12 @@
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Command, Output, Stdio};
 
-/// A `subcool serve` process on a free loopback port, which ends when this is dropped.
+use subcool_runtime::Channel;
+
+/// A `subcool serve` process on a free loopback port, which is killed when this is dropped.
 pub(crate) struct ServerProcess {
-    child: Child,
+    child: Option<Child>,
+    pub id: u32,
     pub url: String,
 }
 
@@ -14,13 +17,29 @@ impl ServerProcess {
         let mut line = String::new();
         BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
         let url = line.trim().strip_prefix("listening on ").expect("the server starts").to_owned();
-        Self { child, url }
+        Self { id: child.id(), child: Some(child), url }
+    }
+
+    pub(crate) fn channel(&self) -> Channel {
+        Channel::remote(&self.url).unwrap()
+    }
+
+    /// Sends SIGTERM.
+    pub(crate) fn terminate(&self) {
+        assert!(Command::new("sh").args(["-c", &format!("kill -TERM {}", self.id)]).status().unwrap().success());
+    }
+
+    /// Waits for the server to exit. Its log is in the output if its command piped that.
+    pub(crate) fn wait(mut self) -> Output {
+        self.child.take().unwrap().wait_with_output().unwrap()
     }
 }
 
 impl Drop for ServerProcess {
     fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
+        if let Some(child) = &mut self.child {
+            _ = child.kill();
+            _ = child.wait();
+        }
     }
 }

@@ -1,5 +1,4 @@
 //! The `subcool` command: every service, the gateway and their client in one binary.
-#![allow(dead_code)]
 
 mod commands;
 mod environment;
