@@ -5,6 +5,7 @@ use itertools::Itertools;
 use subcool_core::{Result, Work};
 use subcool_fleet::{Fleet, Manifest, Place, RunOptions, conclude, open_incident};
 use subcool_proto::FleetOutcome;
+use subcool_proto::time::timestamp_millis;
 use subcool_simulator::{Layout, MANIFEST, Member};
 use subcool_store::Store;
 
@@ -58,16 +59,15 @@ fn compare(outcome: &FleetOutcome, members: &[Member]) -> String {
         let member = members.iter().find(|member| member.name == unit.unit).map(|member| &member.unit);
         let injected = member.and_then(|it| it.faults.first().map(|fault| (fault.defect.name(it.kind), fault.onset)));
         injected_faults += usize::from(injected.is_some());
+        let incidents = unit.findings.iter().flat_map(|findings| &findings.incidents);
+        let raised = incidents.filter_map(|incident| incident.raise_time).map(timestamp_millis);
+        false_alarms += raised.filter(|&raised| injected.is_none_or(|(_, onset)| raised < onset)).count();
         let finding = match (open_incident(unit), injected) {
             (None, None) => continue,
             (None, Some(_)) => [&unit.unit, "(missed)", "", "", "", ""].map(str::to_owned),
-            (Some(incident), None) => {
-                false_alarms += 1;
-                fault_row(incident)
-            }
-            (Some(incident), Some((fault, _))) => {
-                found += 1;
-                named += usize::from(incident.fault == fault);
+            (Some(incident), _) => {
+                found += usize::from(injected.is_some());
+                named += usize::from(injected.is_some_and(|(fault, _)| incident.fault == fault));
                 fault_row(incident)
             }
         };
@@ -75,9 +75,8 @@ fn compare(outcome: &FleetOutcome, members: &[Member]) -> String {
         rows.push(finding.into_iter().chain([fault.to_owned(), onset]));
     }
     let table = text_table(FAULT_HEADER.into_iter().chain(["injected", "from"]), rows);
-    let healthy = members.len() - injected_faults;
     format!(
-        "{table}\n\nFound {found} of {injected_faults} injected faults and named {named} rightly, \
-         with {false_alarms} false alarms on {healthy} healthy units."
+        "{table}\n\nFound {found} of {injected_faults} injected faults, and named {named} rightly. \
+         Incidents raised while a unit was healthy: {false_alarms}."
     )
 }
