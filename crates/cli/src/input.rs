@@ -1,6 +1,7 @@
 //! Options that say how to read input files.
 
 use std::collections::HashSet;
+use std::path::Path;
 
 use chrono_tz::Tz;
 use clap::Args;
@@ -132,6 +133,15 @@ impl InputArgs {
             }
         }
         Ok(files.into_iter().unique_by(|file| file.name.clone()).collect())
+    }
+
+    /// Refuses to write a result over a file that it is made from.
+    pub(crate) fn check_is_not_input(&self, output: &Path) -> Result<()> {
+        let Ok(target) = output.canonicalize() else { return Ok(()) };
+        if self.files.iter().any(|file| Path::new(file).canonicalize().is_ok_and(|file| file == target)) {
+            return Err(Error::invalid("this is an input file; write the result to another").about(output.display()));
+        }
+        Ok(())
     }
 
     async fn read_with(&self, options: ReadOptions) -> Result<Readings> {

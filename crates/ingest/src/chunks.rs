@@ -1,6 +1,6 @@
 //! Reading a large file a part at a time.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::fmt;
 
 use subcool_core::{Millis, Result};
@@ -31,7 +31,7 @@ pub struct Chunks {
 enum Stage {
     Unread,
     /// With each unit's columns, as a table with no rows.
-    Reading(Box<Pass>, HashMap<String, Table>),
+    Reading(Box<Pass>, BTreeMap<String, Table>),
     Done,
 }
 
@@ -73,8 +73,8 @@ impl Chunks {
     }
 
     /// Reads to the end, and gives each unit's columns if the chunks keep to the order of time.
-    fn rehearse(&self, first: Readings, pass: &mut Pass) -> Option<HashMap<String, Table>> {
-        let (mut shapes, mut ends) = (HashMap::<String, Table>::new(), HashMap::<String, Millis>::new());
+    fn rehearse(&self, first: Readings, pass: &mut Pass) -> Option<BTreeMap<String, Table>> {
+        let (mut shapes, mut ends) = (BTreeMap::<String, Table>::new(), HashMap::<String, Millis>::new());
         let mut chunk = first;
         loop {
             for series in chunk.series {
@@ -108,6 +108,7 @@ impl Chunks {
                 series.table = widen(&series.table, shape)?.with_equipment(shape.equipment());
             }
         }
+        chunk.shape = Some(stack(&shapes.values().cloned().collect::<Vec<_>>())?);
         self.stage = Stage::Reading(pass, shapes);
         Ok(Some(chunk))
     }

@@ -165,6 +165,7 @@ impl FileReader {
         Report {
             files: vec![self.name.clone()],
             time_column: layout.time.map(|_| time_headers.into_iter().join(" + ")),
+            unit_column: layout.unit.map(|column| layout.headers[column].clone()),
             notes: self.source.notes.iter().cloned().chain(self.clock.assumption.map(str::to_owned)).collect(),
             ..Report::default()
         }

@@ -22,6 +22,7 @@
 mod align;
 mod chunks;
 mod content;
+mod draft;
 mod files;
 mod format;
 mod frame;
@@ -48,3 +49,4 @@ pub use profile::Profile;
 pub use reader::Reader;
 pub use readings::{Readings, Series, stack};
 pub use report::{Report, SensorReport, span};
+pub use sensor::UsUnit;

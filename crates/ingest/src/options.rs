@@ -51,9 +51,9 @@ pub enum DateOrder {
     Ymd,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize, EnumString, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Deserialize, Display, EnumString, PartialEq, Eq, Hash)]
 #[serde(rename_all = "lowercase")]
-#[strum(ascii_case_insensitive)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum DecimalMark {
     Point,
     Comma,

@@ -15,7 +15,7 @@ use crate::{Chunks, InputFile, Profile, ReadOptions, Readings, Series, align, na
 /// Reading blocks. It stays on the caller's thread, except that text files over a megabyte are parsed on rayon's.
 #[derive(Clone, Debug, Default)]
 pub struct Reader {
-    profile: Arc<Profile>,
+    pub(crate) profile: Arc<Profile>,
     options: Arc<ReadOptions>,
 }
 
@@ -111,7 +111,7 @@ impl Reader {
             rows_before += series.table.rows();
             all.push(series);
         }
-        Ok(Readings { series: all, order: is_wide.then_some(order) })
+        Ok(Readings { series: all, order: is_wide.then_some(order), shape: None })
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Readings {
     pub series: Vec<Series>,
     /// Each input row's place among the rows of all series. `None` if an input row is a single point's reading.
     pub(crate) order: Option<Vec<usize>>,
+    /// The columns of all the input, where this is one chunk of it.
+    pub(crate) shape: Option<Table>,
 }
 
 impl Readings {
@@ -38,9 +40,9 @@ impl Readings {
         })
     }
 
-    /// All series in one table, one after another.
+    /// All series in one table, one after another. Every chunk of a file gives the same columns.
     pub fn stacked(&self) -> Result<Table> {
-        stack(&self.series.iter().map(|series| series.table.clone()).collect_vec())
+        stack(&self.shape.iter().chain(self.series.iter().map(|series| &series.table)).cloned().collect_vec())
     }
 }
 

@@ -19,6 +19,8 @@ pub struct Report {
     pub input_rows: usize,
     /// The header of the column that the times came from.
     pub time_column: Option<String>,
+    /// The header of the column that named the unit.
+    pub unit_column: Option<String>,
     /// Rows dropped because their time is empty or cannot be read.
     pub garbled_times: usize,
     /// The lines of the first few of them.
@@ -61,6 +63,7 @@ impl Report {
         }
         self.input_rows += other.input_rows;
         self.time_column = self.time_column.take().or(other.time_column);
+        self.unit_column = self.unit_column.take().or(other.unit_column);
         self.garbled_times += other.garbled_times;
         self.garbled_lines = self.garbled_lines.iter().copied().chain(other.garbled_lines).take(EXAMPLES).collect();
         self.repeated_rows += other.repeated_rows;

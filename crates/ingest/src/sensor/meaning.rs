@@ -78,8 +78,14 @@ impl<'a> Meaning<'a> {
             || ((options.select.is_empty() || is_in(&options.select)) && !is_in(&options.ignore))
     }
 
-    pub(crate) fn quantity(&self) -> Option<Quantity> {
-        self.role.map(Role::quantity)
+    /// Whether it has a role that has a unit.
+    pub(crate) fn is_physical(&self) -> bool {
+        self.role.is_some_and(|role| role.quantity() != Quantity::Unitless)
+    }
+
+    /// A plain sensor keeps its header, so it also keeps any unit that the header states.
+    pub(crate) fn is_converted(&self) -> bool {
+        self.role.is_some() || self.entry.is_some_and(|entry| entry.unit.is_some())
     }
 }
 

@@ -11,14 +11,17 @@ use subcool_core::Role;
 
 use crate::vocabulary::is_ideograph;
 
+pub(super) const STANDARD_ATMOSPHERE_KPA: f64 = 101.325;
+
 const PSI: f64 = 6.894_757_293_168;
 const US_GALLON: f64 = 3.785_411_784;
 const BTU_PER_HOUR: f64 = 0.000_293_071_070_172;
 const FAHRENHEIT: f64 = 5.0 / 9.0;
 
 /// What a pressure is measured from.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Deserialize, strum::Display, PartialEq, Eq)]
 #[serde(rename_all = "lowercase")]
+#[strum(serialize_all = "lowercase")]
 pub(crate) enum Datum {
     Gauge,
     Absolute,
@@ -182,5 +185,31 @@ impl Conversion {
 
     pub(crate) fn apply(self, reading: f64) -> f64 {
         (reading - self.zero) * self.scale + self.offset
+    }
+}
+
+/// The US customary unit for showing a role's readings.
+#[derive(Clone, Copy, Debug)]
+pub struct UsUnit {
+    pub symbol: &'static str,
+    conversion: Conversion,
+}
+
+impl UsUnit {
+    /// `None` where it is the same as the product's.
+    pub fn of(role: Role) -> Option<Self> {
+        let symbol = match role.quantity() {
+            Temperature | TemperatureDifference => "°F",
+            Pressure => "psig",
+            Flow => "gpm",
+            Power | Unitless => return None,
+        };
+        Some(Self { symbol, conversion: Measure::parse(symbol)?.conversion(Some(role), STANDARD_ATMOSPHERE_KPA) })
+    }
+
+    /// A reading, given in the product's unit, in this one.
+    pub fn convert(self, reading: f64) -> f64 {
+        let Conversion { zero, scale, offset } = self.conversion;
+        (reading - offset) / scale + zero
     }
 }

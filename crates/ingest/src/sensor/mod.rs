@@ -2,24 +2,29 @@
 
 mod aliases;
 mod convert;
+mod effect;
 mod header;
 mod meaning;
 mod measure;
-mod states;
+mod sentinels;
 
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use subcool_core::{Error, Result};
+use subcool_core::{Error, Result, Role};
 
-pub(crate) use self::convert::FAILED;
 pub(crate) use self::header::Header;
 pub(crate) use self::meaning::Meaning;
 pub(crate) use self::measure::{Datum, Measure};
-pub(crate) use self::states::{state_code, state_names};
+pub(crate) use self::effect::{state_code, state_names};
+use self::meaning::Claim;
+pub use self::measure::UsUnit;
 use crate::frame::Frame;
 use crate::grid::Cells;
 use crate::{Profile, ReadOptions, Report, SensorReport, limits};
+
+/// Marks a reading that was dropped, until the sensor is aligned. Unlike an empty cell, it ends a held value.
+pub(crate) const FAILED: f64 = f64::NEG_INFINITY;
 
 /// One of a unit's sensors, converted but not yet aligned.
 pub(crate) struct Sensor {
@@ -40,15 +45,21 @@ pub(crate) fn read_all(
     options: &ReadOptions,
     report: &mut Report,
 ) -> Result<Vec<Sensor>> {
-    let columns = by_header(frames).into_iter().map(|(header, parts)| (Meaning::of(&header, profile), parts));
-    let is_blank = |parts: &Parts| {
-        parts.iter().all(|(_, cells)| cells.words.names().is_empty() && cells.numbers.iter().all(|it| it.is_nan()))
-    };
-    let (blank, filled): (Vec<_>, Vec<_>) =
-        columns.filter(|(meaning, _)| meaning.is_wanted(options)).partition(|(_, parts)| is_blank(parts));
-    report.unused.extend(blank.into_iter().map(|(meaning, _)| (meaning.header, "it is empty".to_owned())));
-    limits::check(filled.len(), limits::COLUMNS, "points for one unit")?;
-    let (mut meanings, parts): (Vec<_>, Vec<_>) = filled.into_iter().unzip();
+    let (mut meanings, mut parts) = (Vec::new(), Vec::new());
+    for (mut meaning, cells) in by_header(frames, profile).into_iter().filter(|(it, _)| it.is_wanted(options)) {
+        let each = || cells.iter().map(|(_, cells)| cells);
+        if let Some(word) = effect::sample_of_text(each(), &meaning) {
+            let word: String = word.chars().take(20).collect();
+            report.unused.push((meaning.header, format!("it holds text, such as `{word}`")));
+            continue;
+        }
+        // A "Status" with other numbers than 0 and 1 holds a controller's own codes.
+        let holds_codes = || each().flat_map(|cells| &cells.numbers).any(|&it| it > 0.0 && it != 1.0 && it < 999.0);
+        meaning.role.take_if(|role| *role == Role::RunStatus && meaning.claim == Claim::Alias && holds_codes());
+        meanings.push(meaning);
+        parts.push(cells);
+    }
+    limits::check(meanings.len(), limits::COLUMNS, "points for one unit")?;
     meaning::settle_roles(&mut meanings, report);
     if profile.lists_columns() && meanings.iter().all(|meaning| meaning.entry.is_none() && meaning.role.is_none()) {
         report.notes.push("the profile names none of these columns".to_owned());
@@ -63,20 +74,17 @@ pub(crate) fn read_all(
 }
 
 /// A header means one sensor across frames. Twice in one frame, it means two.
-fn by_header(frames: &mut [Frame]) -> Vec<(String, Parts)> {
-    let (mut places, mut columns) = (HashMap::new(), Vec::<(String, Parts)>::new());
+fn by_header<'a>(frames: &mut [Frame], profile: &'a Profile) -> Vec<(Meaning<'a>, Parts)> {
+    let (mut places, mut columns) = (HashMap::new(), Vec::<(Meaning, Parts)>::new());
     for (index, frame) in frames.iter_mut().enumerate() {
+        let mut copies = HashMap::new();
         for (header, cells) in &mut frame.sensors {
-            let (mut name, mut copy) = (header.clone(), 1);
-            while places
-                .get(&name)
-                .is_some_and(|&place: &usize| columns[place].1.last().is_some_and(|part| part.0 == index))
-            {
-                copy += 1;
-                name = format!("{header} ({copy})");
-            }
-            let place = *places.entry(name).or_insert_with_key(|name| {
-                columns.push((name.clone(), Vec::new()));
+            let copy = *copies.entry(&*header).and_modify(|copy| *copy += 1).or_insert(1);
+            let place = *places.entry((&*header, copy)).or_insert_with(|| {
+                let name = if copy == 1 { header.clone() } else { format!("{header} ({copy})") };
+                // A profile knows the second copy by its numbered name.
+                let known_as = if copy > 1 && profile.column(&name).is_some() { &name } else { &*header };
+                columns.push((Meaning { header: name.clone(), ..Meaning::of(known_as, profile) }, Vec::new()));
                 columns.len() - 1
             });
             columns[place].1.push((index, std::mem::take(cells)));
@@ -93,24 +101,16 @@ fn read(meaning: &Meaning, parts: Parts, profile: &Profile, report: &mut Report)
         ..SensorReport::default()
     };
     let mut sensor = Sensor { frames: parts.len(), parts: Vec::new(), unit: String::new(), report: about };
-    let (mut strange_cells, mut mapping_error) = (0, None);
+    let mut mapping_error = None;
     for (frame, cells) in parts {
         let converted = convert::convert(cells, meaning, profile, &mut sensor.report);
-        strange_cells += converted.strange_cells;
         mapping_error = mapping_error.or(converted.mapping_error);
         sensor.unit = converted.unit;
         sensor.parts.push((frame, converted.readings));
     }
-    // A column of remarks may hold a stray number, and a column of states a stray Off.
-    let needed = if meaning.quantity().is_some_and(|it| it != subcool_core::Quantity::Unitless) {
-        1
-    } else {
-        strange_cells.max(1)
-    };
-    let mut readings = sensor.parts.iter().flat_map(|(_, readings)| readings).filter(|reading| reading.is_finite());
-    if readings.nth(needed - 1).is_none() {
-        let commonest = sensor.report.dropped.iter().max_by_key(|(_, count)| **count);
-        let why = commonest.map_or("it is empty".to_owned(), |(word, _)| format!("it holds `{word}` and not readings"));
+    if !sensor.parts.iter().flat_map(|(_, readings)| readings).any(|reading| reading.is_finite()) {
+        let dropped = sensor.report.describe_dropped();
+        let why = if dropped.is_empty() { "it is empty".to_owned() } else { format!("it holds only {dropped}") };
         report.unused.push((meaning.header.clone(), why));
         return None;
     }

@@ -1,0 +1,129 @@
+mod summary;
+mod text;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+use itertools::Itertools;
+use subcool_core::Result;
+use subcool_export::{TableWriter, write_file};
+use subcool_ingest::{ReadOptions, Readings, UsUnit};
+use subcool_proto::detection_service_client::DetectionServiceClient;
+use subcool_runtime::{answer, limited};
+use subcool_table::{Column, Table};
+use tokio::task::block_in_place;
+
+use self::summary::Summary;
+use crate::input::InputArgs;
+use crate::output::{print, printable};
+use crate::settings::Settings;
+
+/// Show what is understood of input files, and what their sensors can reveal
+///
+/// A mapping error, such as swapped sensors, is shown and then ends the command with exit code 2, unless the command
+/// only drafts a profile.
+#[derive(Debug, Args)]
+pub(crate) struct Inspect {
+    #[command(flatten)]
+    input: InputArgs,
+
+    /// Write the clean readings, in time order, to this .csv, .parquet or .json file
+    #[arg(long, value_name = "CLEAN")]
+    out: Option<PathBuf>,
+
+    /// Draft a profile, to correct and reuse for all like units
+    #[arg(long, value_name = "FILE")]
+    write_profile: Option<PathBuf>,
+
+    /// The units to show and write readings in
+    #[arg(long, value_enum, default_value_t = Units::Si, ignore_case = true)]
+    units: Units,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum Units {
+    /// °C, K, kPa absolute, L/s
+    Si,
+    /// °F, psig, gpm
+    Us,
+}
+
+impl Inspect {
+    pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
+        self.out.iter().chain(&self.write_profile).try_for_each(|path| self.input.check_is_not_input(path))?;
+        let mut writer = self.out.as_deref().map(TableWriter::create).transpose()?;
+        let reading = &self.input.reading;
+        let reader = reading.reader(ReadOptions { report_mapping_errors: true, ..reading.options() })?;
+        let chunks = reader.chunks(self.input.load_files().await?);
+        let mut summaries = block_in_place(|| self.summarise(chunks, writer.as_mut()))?;
+        add_faults(&mut summaries, settings).await?;
+        if settings.json {
+            print(&format!("{:#}", serde_json::json!({ "units": summaries.iter().map(Summary::to_json).collect_vec() })))?;
+        } else {
+            print(&printable(&summaries.iter().map(text::describe).join("\n\n")))?;
+        }
+        if let Some(path) = &self.write_profile {
+            let sensors = summaries.iter().flat_map(|summary| &summary.report.sensors);
+            let equipment = summaries.iter().map(|summary| summary.equipment).all_equal_value().unwrap_or_default();
+            write_file(path, reader.draft_profile(equipment, sensors).as_bytes())?;
+        }
+        let only_drafts = self.write_profile.is_some() && writer.is_none();
+        match summaries.iter().find(|summary| !summary.report.mapping_errors.is_empty()) {
+            Some(summary) if !only_drafts => Err(summary.report.mapping_error().about(&summary.name)),
+            _ => writer.map_or(Ok(()), TableWriter::finish),
+        }
+    }
+
+    fn summarise(&self, chunks: impl Iterator<Item = Result<Readings>>, mut writer: Option<&mut TableWriter>) -> Result<Vec<Summary>> {
+        let (mut summaries, mut places) = (Vec::new(), HashMap::new());
+        for chunk in chunks {
+            let chunk = chunk?;
+            if let Some(writer) = &mut writer {
+                writer.write(&self.clean_table(&chunk)?)?;
+            }
+            for series in chunk.series {
+                let place = *places.entry(series.name.clone()).or_insert_with(|| {
+                    summaries.push(Summary::new(&series, self.units));
+                    summaries.len() - 1
+                });
+                summaries[place].add(series);
+            }
+        }
+        Ok(summaries)
+    }
+
+    /// All units' readings. US units are stated in the headers, so the file reads back the same.
+    fn clean_table(&self, readings: &Readings) -> Result<Table> {
+        let mut table = readings.stacked()?;
+        if self.units == Units::Us {
+            let convert = |column: &Column| match column.role().and_then(UsUnit::of).zip(column.as_numbers()) {
+                Some((unit, numbers)) => {
+                    let converted = numbers.iter().map(|&reading| unit.convert(reading)).collect_vec();
+                    Column::numbers(format!("{} ({})", column.name, unit.symbol), converted)
+                }
+                None => column.clone(),
+            };
+            table = Table::new(table.columns().iter().map(convert).collect())?.with_equipment(table.equipment());
+        }
+        if matches!(&readings.series[..], [only] if only.report.unit_column.is_none()) {
+            return Ok(table);
+        }
+        let names = readings.series.iter().flat_map(|series| std::iter::repeat_n(Some(&series.name), series.table.rows()));
+        table.with_columns([Column::texts("unit", names.collect())])
+    }
+}
+
+/// Asks the gateway once for each distinct set of sensors.
+async fn add_faults(summaries: &mut [Summary], settings: &Settings) -> Result<()> {
+    let mut client = limited!(DetectionServiceClient::new(settings.gateway()?));
+    let mut answers = HashMap::new();
+    for summary in summaries {
+        let request = summary.faults_request();
+        if !answers.contains_key(&request) {
+            answers.insert(request.clone(), answer(client.list_detectable_faults(request.clone()).await)?);
+        }
+        summary.faults = answers[&request].clone();
+    }
+    Ok(())
+}
