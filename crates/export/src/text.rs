@@ -67,7 +67,7 @@ impl<W: Write> TextEncoder<W> {
                     Values::Numbers(numbers) => push_number(&mut out, numbers[row]),
                     Values::Times(times) => push_time(&mut out, times[row], quote),
                     Values::Texts(texts) => {
-                        words.get(texts.codes()[row] as usize).map(|word| out.extend_from_slice(word.as_bytes()))
+                        words.get(texts.codes()[row] as usize).filter(|word| !word.is_empty()).map(|word| out.extend_from_slice(word.as_bytes()))
                     }
                 };
                 if written.is_none() {

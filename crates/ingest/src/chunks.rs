@@ -6,7 +6,7 @@ use std::fmt;
 use subcool_core::{Millis, Result};
 use subcool_table::Table;
 
-use crate::frame::FileReader;
+use crate::file_reader::FileReader;
 use crate::readings::widen;
 use crate::series::Carry;
 use crate::{InputFile, Reader, Readings, stack};

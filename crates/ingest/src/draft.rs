@@ -57,7 +57,11 @@ impl Reader {
         let measure = Measure::parse(&sensor.source_unit).filter(|_| is_converted);
         let measure = measure.filter(|measure| sensor.role.is_none_or(|role| measure.suits(role)));
         let states = listed.map(|entry| &entry.states).filter(|states| !states.is_empty());
-        let keys = [("role", sensor.role.map(text)), ("unit", measure.map(text)), ("states", states.cloned().map(Value::from))];
+        let keys = [
+            ("role", sensor.role.map(text)),
+            ("unit", measure.map(text)),
+            ("states", states.cloned().map(Value::from)),
+        ];
         let entry = keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
         let advice = if sensor.unit_is_assumed {
             " # Add its unit."

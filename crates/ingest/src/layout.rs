@@ -42,6 +42,8 @@ pub(crate) struct Layout {
     pub unit: Option<usize>,
     /// Only a long table has one, and then its one sensor column holds the values.
     pub point: Option<usize>,
+    /// Tells apart points of the same name.
+    pub path: Option<usize>,
     /// The unit of measure of each row's one value.
     pub measure: Option<usize>,
     /// Status flags, each with the sensor column that it speaks of.
@@ -197,6 +199,7 @@ impl Finder<'_> {
         if self.layout.point.is_none() && !has_one_value {
             return Ok(());
         }
+        self.layout.path = self.claim(self.called(&words.path, |_| point.is_some()), Use::Text);
         let measure = self.called(&words.measure, |_| true).or_else(|| self.looking(Look::Measures).next());
         self.layout.measure = self.claim(measure, Use::Text);
         for column in self.layout.sensors().filter(|&column| column != value).collect_vec() {

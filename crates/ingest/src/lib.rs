@@ -15,7 +15,7 @@
 //! Every file takes the same path:
 //!
 //! 1. `format` turns bytes into a `Grid` of cells, and `layout` says what each column is for.
-//! 2. `time` turns timestamps into instants, and `frame` splits the rows by unit and point.
+//! 2. `time` turns timestamps into instants, and `file_reader` splits the rows by unit and point.
 //! 3. `sensor` gives each column its role, and converts its cells to the product's units.
 //! 4. `align` puts a unit's sensors on one rising time axis, and `plausibility` checks the mapping.
 
@@ -23,11 +23,13 @@ mod align;
 mod chunks;
 mod content;
 mod draft;
+mod file_reader;
 mod files;
 mod format;
 mod frame;
 mod grid;
 mod hold;
+mod key_columns;
 mod layout;
 mod limits;
 mod naming;

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 
-use crate::frame::{Frame, with_measure};
+use crate::frame::Frame;
 use crate::layout::names_value;
-use crate::sensor::Header;
+use crate::sensor::{Header, Measure};
 
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
@@ -102,6 +102,12 @@ pub(crate) fn name_points(frames: &mut [Frame]) {
             *header = with_measure(&undated_stem(&frame.file), Header::parse(header).measure);
         }
     }
+}
+
+/// A point's name, followed by `measure` unless it states its own.
+pub(crate) fn with_measure(name: &str, measure: Option<Measure>) -> String {
+    let measure = measure.filter(|_| Header::parse(name).measure.is_none());
+    measure.map_or_else(|| name.to_owned(), |measure| format!("{name} ({measure})"))
 }
 
 /// The folders in which every file holds one point, and a different one.

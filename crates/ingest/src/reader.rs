@@ -5,7 +5,8 @@ use itertools::Itertools;
 use subcool_core::{Error, Result};
 use subcool_table::Table;
 
-use crate::frame::{FileReader, Frame};
+use crate::file_reader::FileReader;
+use crate::frame::Frame;
 use crate::series::{self, Carry};
 use crate::vocabulary::fold;
 use crate::{Chunks, InputFile, Profile, ReadOptions, Readings, Series, align, naming};

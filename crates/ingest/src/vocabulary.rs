@@ -27,6 +27,7 @@ pub(crate) struct HeaderWords {
     pub time: Vec<String>,
     pub unit: Vec<String>,
     pub point: Vec<String>,
+    pub path: Vec<String>,
     pub value: Vec<String>,
     pub measure: Vec<String>,
     pub flag: Vec<String>,
@@ -54,8 +55,10 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     let mut letters = name.chars().peekable();
     let mut previous = ' ';
     while let Some(letter) = letters.next() {
+        // One small letter is a prefix, as in kW.
+        let follows_a_word = previous.is_lowercase() && words.last().is_some_and(|word| word.len() > 1);
         let starts_a_hump = letter.is_uppercase()
-            && (previous.is_lowercase() || letters.peek().is_some_and(|next| next.is_lowercase()));
+            && (follows_a_word || letters.peek().is_some_and(|next| next.is_lowercase()));
         let continues = previous.is_alphanumeric()
             && previous.is_numeric() == letter.is_numeric()
             && !(starts_a_hump || is_ideograph(letter) || is_ideograph(previous));

@@ -26,7 +26,9 @@ pub(super) fn convert(cells: Cells, meaning: &Meaning, profile: &Profile, report
     let measure = stated_measure(meaning, effects.iter().find_map(in_cell), profile);
     let atmosphere = profile.0.atmosphere_kpa.unwrap_or(STANDARD_ATMOSPHERE_KPA);
     let conversion = |measure: Option<Measure>| {
-        measure.filter(|_| meaning.is_converted()).map_or(Conversion::NONE, |it| it.conversion(meaning.role, atmosphere))
+        measure
+            .filter(|_| meaning.is_converted())
+            .map_or(Conversion::NONE, |it| it.conversion(meaning.role, atmosphere))
     };
     let usual = conversion(measure);
     let own = |effect| in_cell(effect).map_or(usual, |it| conversion(stated_measure(meaning, Some(it), profile)));
@@ -76,7 +78,9 @@ fn stated_measure(meaning: &Meaning, in_cell: Option<Measure>, profile: &Profile
 fn mapping_error(meaning: &Meaning, measure: Option<Measure>, is_assumed: bool) -> Option<String> {
     let (role, header) = (meaning.role?, &meaning.header);
     match measure {
-        Some(measure) if !measure.suits(role) => Some(format!("`{header}` is in {measure}, which does not suit {role}")),
+        Some(measure) if !measure.suits(role) => {
+            Some(format!("`{header}` is in {measure}, which does not suit {role}"))
+        }
         Some(measure) if measure.lacks_datum() => Some(format!(
             "`{header}` is in {measure}, which may be gauge or absolute; say which in a profile, with \
              pressure = \"gauge\" or pressure = \"absolute\""
@@ -97,4 +101,3 @@ fn recode_states(readings: &mut [f64], meaning: &Meaning) {
         *reading = codes.iter().find(|(own, _)| own == reading).map_or(*reading, |(_, usual)| *usual);
     }
 }
-

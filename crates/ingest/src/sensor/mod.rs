@@ -13,12 +13,12 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use subcool_core::{Error, Result, Role};
 
-pub(crate) use self::header::Header;
-pub(crate) use self::meaning::Meaning;
-pub(crate) use self::measure::{Datum, Measure};
 pub(crate) use self::effect::{state_code, state_names};
+pub(crate) use self::header::Header;
 use self::meaning::Claim;
+pub(crate) use self::meaning::Meaning;
 pub use self::measure::UsUnit;
+pub(crate) use self::measure::{Datum, Measure};
 use crate::frame::Frame;
 use crate::grid::Cells;
 use crate::{Profile, ReadOptions, Report, SensorReport, limits};

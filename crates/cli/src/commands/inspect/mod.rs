@@ -59,7 +59,10 @@ impl Inspect {
         let mut summaries = block_in_place(|| self.summarise(chunks, writer.as_mut()))?;
         add_faults(&mut summaries, settings).await?;
         if settings.json {
-            print(&format!("{:#}", serde_json::json!({ "units": summaries.iter().map(Summary::to_json).collect_vec() })))?;
+            print(&format!(
+                "{:#}",
+                serde_json::json!({ "units": summaries.iter().map(Summary::to_json).collect_vec() })
+            ))?;
         } else {
             print(&printable(&summaries.iter().map(text::describe).join("\n\n")))?;
         }
@@ -75,7 +78,11 @@ impl Inspect {
         }
     }
 
-    fn summarise(&self, chunks: impl Iterator<Item = Result<Readings>>, mut writer: Option<&mut TableWriter>) -> Result<Vec<Summary>> {
+    fn summarise(
+        &self,
+        chunks: impl Iterator<Item = Result<Readings>>,
+        mut writer: Option<&mut TableWriter>,
+    ) -> Result<Vec<Summary>> {
         let (mut summaries, mut places) = (Vec::new(), HashMap::new());
         for chunk in chunks {
             let chunk = chunk?;
@@ -109,7 +116,8 @@ impl Inspect {
         if matches!(&readings.series[..], [only] if only.report.unit_column.is_none()) {
             return Ok(table);
         }
-        let names = readings.series.iter().flat_map(|series| std::iter::repeat_n(Some(&series.name), series.table.rows()));
+        let names =
+            readings.series.iter().flat_map(|series| std::iter::repeat_n(Some(&series.name), series.table.rows()));
         table.with_columns([Column::texts("unit", names.collect())])
     }
 }

@@ -62,7 +62,8 @@ impl Summary {
             self.timeline.get_or_insert_with(|| Timeline::starting(times)).extend(times);
         }
         for (column, readings) in series.table.sensors() {
-            let empty = Range { unit: column.unit.clone(), lowest: f64::INFINITY, highest: f64::NEG_INFINITY, readings: 0 };
+            let empty =
+                Range { unit: column.unit.clone(), lowest: f64::INFINITY, highest: f64::NEG_INFINITY, readings: 0 };
             self.ranges.entry(column.name.clone()).or_insert(empty).extend(readings);
         }
     }
@@ -71,7 +72,9 @@ impl Summary {
     pub(super) fn sensors(&self) -> impl Iterator<Item = (&SensorReport, Range)> {
         self.report.sensors.iter().map(|sensor| {
             let range = self.ranges[&sensor.name].clone();
-            let Some(unit) = sensor.role.and_then(UsUnit::of).filter(|_| self.units == Units::Us) else { return (sensor, range) };
+            let Some(unit) = sensor.role.and_then(UsUnit::of).filter(|_| self.units == Units::Us) else {
+                return (sensor, range);
+            };
             let (lowest, highest) = (unit.convert(range.lowest), unit.convert(range.highest));
             (sensor, Range { unit: unit.symbol.to_owned(), lowest, highest, ..range })
         })
@@ -88,7 +91,8 @@ impl Summary {
 
     pub(super) fn to_json(&self) -> Value {
         let seconds = |span: Millis| span as f64 / 1e3;
-        let instant = |time| DateTime::from_timestamp_millis(time).map(|it| it.to_rfc3339_opts(SecondsFormat::AutoSi, true));
+        let instant =
+            |time| DateTime::from_timestamp_millis(time).map(|it| it.to_rfc3339_opts(SecondsFormat::AutoSi, true));
         let sensor = |(sensor, range): (&SensorReport, Range)| {
             json!({
                 "column": sensor.header,
@@ -158,6 +162,7 @@ impl Range {
         let widen = |(lowest, highest, count): (f64, f64, usize), &reading: &f64| {
             (lowest.min(reading), highest.max(reading), count + usize::from(!reading.is_nan()))
         };
-        (self.lowest, self.highest, self.readings) = readings.iter().fold((self.lowest, self.highest, self.readings), widen);
+        (self.lowest, self.highest, self.readings) =
+            readings.iter().fold((self.lowest, self.highest, self.readings), widen);
     }
 }

@@ -22,7 +22,8 @@ pub(super) fn describe(summary: &Summary) -> String {
 fn overview(summary: &Summary) -> String {
     let kind = summary.equipment.kind.map_or("kind unknown".to_owned(), |kind| kind.to_string());
     let refrigerant = summary.equipment.refrigerant.map_or("refrigerant not stated".to_owned(), |it| it.to_string());
-    let source = summary.report.files.iter().exactly_one().cloned().unwrap_or_else(|all| format!("{} files", all.count()));
+    let source =
+        summary.report.files.iter().exactly_one().cloned().unwrap_or_else(|all| format!("{} files", all.count()));
     let title = format!("{} ({kind}, {refrigerant}), from {source}", summary.name);
     let Some(timeline) = &summary.timeline else {
         return format!("{title}\n{} rows with no time column, taken as independent, settled samples", summary.rows);
@@ -31,7 +32,12 @@ fn overview(summary: &Summary) -> String {
     let gaps = timeline.longest_gap.map_or("No gaps".to_owned(), |(length, after)| {
         format!("Gaps: {}, the longest {} after {}", timeline.gaps, span(length), minute(after))
     });
-    format!("{title}\n{} rows{interval}, from {} to {}\n{gaps}", summary.rows, minute(timeline.start), minute(timeline.end))
+    format!(
+        "{title}\n{} rows{interval}, from {} to {}\n{gaps}",
+        summary.rows,
+        minute(timeline.start),
+        minute(timeline.end)
+    )
 }
 
 fn sensors(summary: &Summary) -> String {
@@ -44,7 +50,11 @@ fn sensors(summary: &Summary) -> String {
             sensor.header.clone(),
             sensor.role.map_or("(plain)", |role| role.name()).to_owned(),
             if sensor.unit_is_assumed { "(assumed)".to_owned() } else { sensor.source_unit.clone() },
-            if range.readings == 0 { String::new() } else { format!("{} to {} {}", short(range.lowest), short(range.highest), range.unit) },
+            if range.readings == 0 {
+                String::new()
+            } else {
+                format!("{} to {} {}", short(range.lowest), short(range.highest), range.unit)
+            },
             (summary.rows - range.readings).to_string(),
             remarks.into_iter().flatten().join("; "),
         ]
@@ -59,8 +69,14 @@ fn faults(summary: &Summary) -> String {
     }
     let sections = [
         list("Derived sensors", summary.faults.derived_sensors.chunks(5).map(|line| line.join(", "))),
-        list("Faults that these sensors can reveal", named.iter().map(|it| format!("{}, by {}", it.fault, it.seen_by.join(", ")))),
-        list("Faults that need more sensors", others.iter().map(|it| format!("{}: {}", it.fault, it.missing.join(", ")))),
+        list(
+            "Faults that these sensors can reveal",
+            named.iter().map(|it| format!("{}, by {}", it.fault, it.seen_by.join(", "))),
+        ),
+        list(
+            "Faults that need more sensors",
+            others.iter().map(|it| format!("{}: {}", it.fault, it.missing.join(", "))),
+        ),
     ];
     sections.iter().filter(|section| !section.is_empty()).join("\n\n")
 }
