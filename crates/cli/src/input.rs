@@ -136,10 +136,17 @@ impl InputArgs {
     }
 
     /// Refuses to write a result over a file that it is made from.
-    pub(crate) fn check_is_not_input(&self, output: &Path) -> Result<()> {
+    pub(crate) async fn check_is_not_input(&self, output: &Path) -> Result<()> {
         let Ok(target) = output.canonicalize() else { return Ok(()) };
-        if self.files.iter().any(|file| Path::new(file).canonicalize().is_ok_and(|file| file == target)) {
-            return Err(Error::invalid("this is an input file; write the result to another").about(output.display()));
+        let is_target = |name: &str| Path::new(name).canonicalize().is_ok_and(|file| file == target);
+        for pattern in &self.files {
+            // A pipe is not looked up, since that would use it up.
+            let is_glob = !Path::new(pattern).exists() || Path::new(pattern).is_dir();
+            if is_target(pattern) || (is_glob && find_files(pattern).await?.iter().any(|file| is_target(&file.name))) {
+                return Err(
+                    Error::invalid("this is an input file; write the result to another").about(output.display())
+                );
+            }
         }
         Ok(())
     }

@@ -66,9 +66,10 @@ impl<W: Write> TextEncoder<W> {
                 let written = match &column.values {
                     Values::Numbers(numbers) => push_number(&mut out, numbers[row]),
                     Values::Times(times) => push_time(&mut out, times[row], quote),
-                    Values::Texts(texts) => {
-                        words.get(texts.codes()[row] as usize).filter(|word| !word.is_empty()).map(|word| out.extend_from_slice(word.as_bytes()))
-                    }
+                    Values::Texts(texts) => words
+                        .get(texts.codes()[row] as usize)
+                        .filter(|word| !word.is_empty())
+                        .map(|word| out.extend_from_slice(word.as_bytes())),
                 };
                 if written.is_none() {
                     out.extend_from_slice(empty);

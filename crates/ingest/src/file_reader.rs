@@ -164,4 +164,3 @@ impl FileReader {
         with_measure(name, measure.or(Header::parse(header).measure))
     }
 }
-

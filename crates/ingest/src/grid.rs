@@ -45,6 +45,12 @@ impl Grid {
         self.rows * self.columns.len()
     }
 
+    /// Counts a row whose cells have been pushed.
+    pub(crate) fn end_row(&mut self, line: usize) {
+        self.set_line(self.rows, line);
+        self.rows += 1;
+    }
+
     /// Records that `row`, and until further notice each row after it, starts at `line`.
     pub(crate) fn set_line(&mut self, row: usize, line: usize) {
         if self.jumps.last().is_none_or(|&(first_row, first_line)| first_line + (row - first_row) != line) {

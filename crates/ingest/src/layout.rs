@@ -64,7 +64,7 @@ impl Look {
             Self::Numbers
         } else if mostly(&|cell| millis(cell).is_some()) {
             if cells.iter().all(|cell| millis(cell).unwrap_or(0) == 0) { Self::Date } else { Self::DateAndTime }
-        } else if mostly(&|cell| cell.contains(':') && millis(&format!("2000-01-01 {cell}")).is_some()) {
+        } else if mostly(&|cell| Stamp::parse_time_of_day(cell.as_bytes()).is_some()) {
             Self::TimeOfDay
         } else if mostly(&|cell| cell.len() > 1 && Measure::parse(cell).is_some())
             || cells.iter().all(|cell| ["C", "F", "K"].contains(cell))

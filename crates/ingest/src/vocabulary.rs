@@ -57,8 +57,8 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     while let Some(letter) = letters.next() {
         // One small letter is a prefix, as in kW.
         let follows_a_word = previous.is_lowercase() && words.last().is_some_and(|word| word.len() > 1);
-        let starts_a_hump = letter.is_uppercase()
-            && (follows_a_word || letters.peek().is_some_and(|next| next.is_lowercase()));
+        let starts_a_hump =
+            letter.is_uppercase() && (follows_a_word || letters.peek().is_some_and(|next| next.is_lowercase()));
         let continues = previous.is_alphanumeric()
             && previous.is_numeric() == letter.is_numeric()
             && !(starts_a_hump || is_ideograph(letter) || is_ideograph(previous));

@@ -169,10 +169,10 @@ fn stamps(array: &ArrayRef, time_of_day: Option<&ArrayRef>) -> Result<Vec<Stamp>
         }
         (_, None) => texts(array)?.iter().map(|text| Stamp::parse(text.unwrap_or_default().as_bytes())).collect(),
         (_, Some(time_of_day)) => {
-            let (dates, times, mut joined) = (texts(array)?, texts(time_of_day)?, Vec::new());
+            let (dates, times) = (texts(array)?, texts(time_of_day)?);
             let cells =
                 dates.iter().zip(&times).map(|(date, time)| (date.unwrap_or_default(), time.unwrap_or_default()));
-            cells.map(|(date, time)| Stamp::parse_pair(date.as_bytes(), time.as_bytes(), &mut joined)).collect()
+            cells.map(|(date, time)| Stamp::parse_pair(date.as_bytes(), time.as_bytes())).collect()
         }
     })
 }

@@ -1,7 +1,7 @@
 //! From rows of text to a grid.
 
 use csv::ByteRecord;
-use memchr::memchr_iter;
+use memchr::{memchr, memchr_iter};
 use subcool_core::{Error, Result};
 
 use super::cell::{self, is_number};
@@ -31,30 +31,100 @@ impl RowParser {
         for (cells, _) in grid.columns.iter_mut().zip(uses).filter(|(_, used)| **used == Use::Sensor) {
             cells.numbers.reserve(lines);
         }
-        let (mut reader, mut record, mut joined) = (csv_reader(text, self.separator), ByteRecord::new(), Vec::new());
-        loop {
-            let start = reader.position().clone();
-            if !reader.read_byte_record(&mut record).map_err(Error::invalid)? {
-                return Ok(grid);
+        if memchr(b'"', text).is_some() {
+            self.push_quoted_rows(&mut grid, text, first_line)?;
+            return Ok(grid);
+        }
+        let mut start = 0;
+        for (line, end) in (first_line..).zip(memchr_iter(b'\n', text).chain([text.len()])) {
+            let row = text[std::mem::replace(&mut start, end + 1)..end];
+            let row = row.strip_suffix(b"\r").unwrap_or(row);
+            if self.push_usual_row(&mut grid, row, line).is_none() && !row.is_empty() {
+                self.push_row(&mut grid, &row.split(|&byte| byte == self.separator).collect(), line)?;
             }
+        }
+        Ok(grid)
+    }
+
+    fn push_quoted_rows(&self, grid: &mut Grid, text: &[u8], first_line: usize) -> Result<()> {
+        let (mut reader, mut record) = (csv_reader(text, self.separator), ByteRecord::new());
+        while reader.read_byte_record(&mut record).map_err(Error::invalid)? {
+            // A record's position lies before the empty lines that the reader skipped.
+            let start = record.position().expect("the reader gives each record its position");
             let line_ends = text[start.byte() as usize..].iter().take_while(|byte| b"\r\n".contains(byte));
-            let line = start.line() as usize + line_ends.filter(|&&byte| byte == b'\n').count();
-            let spans_lines = reader.position().line() as usize > line + 1;
-            let line = first_line + line - 1;
-            if spans_lines || record.as_slice().len() > limits::CELL_BYTES {
-                self.check_long_row(&record).map_err(|error| error.about(format_args!("line {line}")))?;
-            }
-            let stamp = self.stamp(&record, &mut joined);
-            if !matches!(stamp, Some(Stamp::Calendar { .. } | Stamp::Number(_))) && self.is_decoration(&record) {
-                continue;
-            }
-            grid.set_line(grid.rows, line);
-            grid.stamps.extend(stamp);
-            self.push_cells(&mut grid, &record);
+            let lines_before = start.line() as usize - 1 + line_ends.filter(|&&byte| byte == b'\n').count();
+            self.push_row(grid, &record, first_line + lines_before)?;
+        }
+        Ok(())
+    }
+
+    /// Takes a row with no quotes if it has a time and the right count of cells. Numbers are parsed where they stand,
+    /// which is about twice as fast as finding the cells first.
+    fn push_usual_row(&self, grid: &mut Grid, row: &[u8], line: usize) -> Option<()> {
+        let uses = &self.layout.uses;
+        if row.len() > limits::CELL_BYTES || memchr_iter(self.separator, row).count() + 1 != uses.len() {
+            return None;
+        }
+        let cell_length = |rest: &[u8]| memchr(self.separator, rest).unwrap_or(rest.len());
+        let cell = |column| {
+            let rest = (0..column).fold(row, |rest, _| &rest[cell_length(rest) + 1..]);
+            &rest[..cell_length(rest)]
+        };
+        grid.stamps.push(self.stamp(cell).filter(|stamp| *stamp != Stamp::Unreadable)?);
+        let mut rest = row;
+        for (column, &used) in grid.columns.iter_mut().zip(uses) {
+            let is_plain = used == Use::Sensor && self.decimal != Some(DecimalMark::Comma);
+            let length = match is_plain.then(|| fast_float2::parse_partial(rest)) {
+                Some(Ok((number, length))) if rest.get(length).is_none_or(|&next| next == self.separator) => {
+                    column.numbers.push(number);
+                    length
+                }
+                _ => {
+                    let cell = &rest[..cell_length(rest)];
+                    self.push_cell(column, used, grid.rows, cell);
+                    cell.len()
+                }
+            };
+            rest = rest.get(length + 1..).unwrap_or_default();
+        }
+        grid.end_row(line);
+        Some(())
+    }
+
+    fn push_row(&self, grid: &mut Grid, record: &ByteRecord, line: usize) -> Result<()> {
+        self.check_cells(record).map_err(|error| error.about(format_args!("line {line}")))?;
+        let stamp = self.stamp(|column| record.get(column).unwrap_or_default());
+        if stamp.is_none_or(|stamp| stamp == Stamp::Unreadable) && self.is_decoration(record) {
+            return Ok(());
+        }
+        let uses = &self.layout.uses;
+        let is_ragged = (uses.len()..record.len()).any(|column| !record[column].trim_ascii().is_empty());
+        let cells = record.iter().chain(std::iter::repeat(&[][..]));
+        for ((column, &used), cell) in grid.columns.iter_mut().zip(uses).zip(cells) {
+            self.push_cell(
+                column,
+                used,
+                grid.rows,
+                if is_ragged && used == Use::Sensor { TOO_MANY_CELLS } else { cell },
+            );
+        }
+        grid.stamps.extend(stamp);
+        grid.end_row(line);
+        Ok(())
+    }
+
+    fn push_cell(&self, column: &mut Cells, used: Use, row: usize, cell: &[u8]) {
+        match used {
+            Use::Sensor => push_reading(column, cell, self.decimal),
+            Use::Text => push_text(column, row, &String::from_utf8_lossy(cell)),
+            Use::Unread => {}
         }
     }
 
-    fn check_long_row(&self, record: &ByteRecord) -> Result<()> {
+    fn check_cells(&self, record: &ByteRecord) -> Result<()> {
+        if record.as_slice().len() <= limits::CELL_BYTES && memchr(b'\n', record.as_slice()).is_none() {
+            return Ok(());
+        }
         let is_row = |line: &[u8]| memchr_iter(self.separator, line).count() + 1 >= self.layout.uses.len().max(2);
         if record.iter().any(|cell| cell.split(|&byte| byte == b'\n').skip(1).any(is_row)) {
             return Err(Error::invalid("a quote is opened and not closed"));
@@ -62,14 +132,9 @@ impl RowParser {
         limits::check(record.iter().map(<[u8]>::len).max().unwrap_or(0), limits::CELL_BYTES, "bytes in a cell")
     }
 
-    fn stamp(&self, record: &ByteRecord, joined: &mut Vec<u8>) -> Option<Stamp> {
-        let cell = |column| record.get(column).unwrap_or_default();
+    fn stamp<'a>(&self, cell: impl Fn(usize) -> &'a [u8]) -> Option<Stamp> {
         let date = cell(self.layout.time?);
-        Some(
-            self.layout
-                .time_of_day
-                .map_or_else(|| Stamp::parse(date), |column| Stamp::parse_pair(date, cell(column), joined)),
-        )
+        Some(self.layout.time_of_day.map_or_else(|| Stamp::parse(date), |column| Stamp::parse_pair(date, cell(column))))
     }
 
     /// Whether a row with no time is an empty row, a footer, a sum or the header again, rather than readings.
@@ -96,20 +161,6 @@ impl RowParser {
                     || (filled == 1 && uses.len() > 1 && uses[0] != Use::Text && !record[0].is_empty())
             }
         }
-    }
-
-    fn push_cells(&self, grid: &mut Grid, record: &ByteRecord) {
-        let uses = &self.layout.uses;
-        let is_ragged = (uses.len()..record.len()).any(|column| !record[column].trim_ascii().is_empty());
-        let cells = record.iter().chain(std::iter::repeat(&[][..]));
-        for ((column, used), cell) in grid.columns.iter_mut().zip(uses).zip(cells) {
-            match used {
-                Use::Sensor => push_reading(column, if is_ragged { TOO_MANY_CELLS } else { cell }, self.decimal),
-                Use::Text => push_text(column, grid.rows, &String::from_utf8_lossy(cell)),
-                Use::Unread => {}
-            }
-        }
-        grid.rows += 1;
     }
 }
 

@@ -63,20 +63,24 @@ impl Stamp {
         Parser { rest: text, ..Parser::default() }.calendar().or_else(|| number(text)).unwrap_or(Self::Unreadable)
     }
 
-    /// Reads a date and a time of day from two cells. `joined` is room to work in.
-    pub(crate) fn parse_pair(date: &[u8], time_of_day: &[u8], joined: &mut Vec<u8>) -> Self {
-        joined.clear();
-        joined.extend_from_slice(b"2000-01-01 ");
-        joined.extend_from_slice(time_of_day);
+    /// Reads a date and a time of day from two cells.
+    pub(crate) fn parse_pair(date: &[u8], time_of_day: &[u8]) -> Self {
         let date = match Self::parse(date) {
             Self::Number(digits) => Self::parse(format!("{digits}T0000").as_bytes()),
             date => date,
         };
-        match (date, Self::parse(joined)) {
-            (Self::Calendar { date, .. }, Self::Calendar { millis, suffix, .. }) if time_of_day.contains(&b':') => {
-                Self::Calendar { date, millis, suffix }
-            }
+        match (date, Self::parse_time_of_day(time_of_day)) {
+            (Self::Calendar { date, .. }, Some((millis, suffix))) => Self::Calendar { date, millis, suffix },
             _ => Self::Unreadable,
+        }
+    }
+
+    pub(crate) fn parse_time_of_day(text: &[u8]) -> Option<(u32, Suffix)> {
+        let any_date =
+            Parser { rest: text.trim_ascii(), numbers: [(2000, 4), (1, 1), (1, 1)], count: 3, ..Parser::default() };
+        match any_date.calendar()? {
+            Self::Calendar { millis, suffix, .. } if text.contains(&b':') => Some((millis, suffix)),
+            _ => None,
         }
     }
 
@@ -96,11 +100,8 @@ impl Suffix {
         let upper = header.to_ascii_uppercase();
         let zone = upper.find("UTC").or_else(|| upper.find("GMT")).map(|start| &upper[start..]);
         let bracketed = || header.split_once(['(', '[']).map(|(_, zone)| zone).filter(|zone| upper.ends_with(zone));
-        let stamp = format!("2000-01-01 00:00 {}", zone.or_else(bracketed)?.trim_end_matches([')', ']']));
-        match Stamp::parse(stamp.as_bytes()) {
-            Stamp::Calendar { suffix, .. } if suffix != Self::None => Some(suffix),
-            _ => None,
-        }
+        let time = format!("00:00 {}", zone.or_else(bracketed)?.trim_end_matches([')', ']']));
+        Stamp::parse_time_of_day(time.as_bytes()).map(|(_, suffix)| suffix).filter(|&suffix| suffix != Self::None)
     }
 }
 
