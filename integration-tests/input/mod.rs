@@ -31,16 +31,9 @@ fn inspect_shows_what_was_understood() {
     for topology in Topology::BOTH {
         let deployment = with_file(topology, EXPORT);
         let shown = deployment.run("inspect rtu.csv");
-        for words in [
-            "rtu (dx",
-            "every 5m",
-            "Gaps: 1",
-            "10.00 to 20.00 °C",
-            "1 × No Data",
-            "line 6",
-            "as UTC",
-            "refrigerant_leak",
-        ] {
+        for words in
+            ["rtu (dx", "every 5m", "Gaps: 1", "10 to 20 °C", "1 × No Data", "line 6", "as UTC", "refrigerant_leak"]
+        {
             assert!(shown.contains(words), "{words} is not in\n{shown}");
         }
         let unit = &deployment.json("inspect rtu.csv --timezone America/Chicago")["units"][0];
@@ -64,7 +57,7 @@ fn clean_readings_read_back_the_same_in_either_units_and_any_format() {
     assert!(clean.starts_with(
         "time,suction_temp,suction_pressure,subcooling,suction_superheat,'=Note\n2026-07-13T08:00:00Z,10,790.80"
     ));
-    assert!(deployment.run("inspect rtu.csv --units us --out us.csv").contains("50.00 to 68.00 °F"));
+    assert!(deployment.run("inspect rtu.csv --units us --out us.csv").contains("50 to 68 °F"));
     assert!(text_of(&deployment, "us.csv").contains("suction_pressure (psig),subcooling (°F)"));
     deployment.run("inspect rtu.csv --out clean.parquet");
     deployment.run("inspect rtu.csv --out clean.json");

@@ -17,7 +17,7 @@ const WHOLE_CELLS: usize = 24 << 20;
 /// Larger input comes in chunks of this fraction of that.
 const CHUNKS_PER_WHOLE: usize = 8;
 
-/// The input as one [`Readings`], or as many if it is one large wide table in which each unit's times rise.
+/// The input as one [`Readings`], or as many if it is one large table in which each unit's times rise.
 ///
 /// Chunks follow the input's order, and a unit has the same name and columns in all of them. A large file is first
 /// read through to check this, so any fault in it is reported before the first chunk.
@@ -56,9 +56,6 @@ impl Chunks {
     fn start(&mut self) -> Result<Option<Readings>> {
         let [file] = &self.files[..] else { return self.reader.read(&self.files).map(Some) };
         let mut pass = Pass { file: self.reader.open(file)?, carries: HashMap::new() };
-        if pass.file.is_long() {
-            return pass.next(&self.reader, usize::MAX).map(Some);
-        }
         let first = pass.next(&self.reader, self.whole_cells);
         if pass.file.is_done() {
             return first.map(Some);

@@ -39,10 +39,6 @@ impl FileReader {
         self.ahead.is_none()
     }
 
-    pub(crate) fn is_long(&self) -> bool {
-        self.source.layout.point.is_some()
-    }
-
     /// The next rows, of about `cells` cells or all that are left. `rows_read` counts the rows of all the input.
     pub(crate) fn read(
         &mut self,
@@ -57,22 +53,26 @@ impl FileReader {
 
     fn next_grid(&mut self, wanted_cells: usize) -> Result<Grid> {
         let (mut blocks, mut cells): (Vec<Grid>, _) = (Vec::new(), 0);
-        // Rows that share a time, and the two passes of a repeated hour, can only be read together.
-        while let Some(block) = self.ahead.take_if(|next| {
+        while let Some(block) = self.ahead.take() {
+            // Rows that share a time, and the two passes of a repeated hour, can only be read together.
             let last = blocks.last().and_then(|block| block.stamps.last());
-            let repeats = self.source.layout.unit.is_none() && last.is_some() && last == next.stamps.first();
-            cells < wanted_cells || repeats || last.is_some_and(|&stamp| self.clock.may_be_repeated(stamp))
-        }) {
+            if cells >= wanted_cells && !last.is_some_and(|&stamp| self.clock.may_be_repeated(stamp)) {
+                let sharing = block.stamps.iter().take_while(|&stamp| Some(stamp) == last).count();
+                if sharing < block.rows {
+                    self.ahead = Some(block.slice(sharing..block.rows));
+                    blocks.push(block.slice(0..sharing));
+                    break;
+                }
+            }
             cells += block.cells();
-            limits::check(cells, limits::CELLS, "cells read at once; split the file, or sort a wide table by time")?;
+            limits::check(cells, limits::CELLS, "cells read at once; split the file, or sort it by time")?;
             blocks.push(block);
             self.ahead = self.source.next_block()?;
         }
-        let grid = Grid::concat(blocks, self.source.layout.uses.len());
-        if grid.rows == 0 && cells == 0 {
+        if blocks.is_empty() {
             return Err(Error::invalid("the file has no rows of readings"));
         }
-        Ok(grid)
+        Ok(Grid::concat(blocks, self.source.layout.uses.len()))
     }
 
     fn split(
@@ -92,7 +92,8 @@ impl FileReader {
         let is_whole = matches!(&groups[..], [rows] if rows.len() == grid.rows);
         let mut frames = Vec::with_capacity(groups.len());
         for rows in groups {
-            let word = |column: Option<usize>| Some(grid.columns[column?].words.get(rows[0])?.to_owned());
+            let word =
+                |column: Option<usize>| Some(grid.columns[column?].words.get(rows[0])?.split_whitespace().join(" "));
             let (unit, point) = (word(layout.unit), word(layout.point));
             let measure =
                 layout.measure.and_then(|column| rows.iter().find_map(|&row| grid.columns[column].words.get(row)));

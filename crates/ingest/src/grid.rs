@@ -1,6 +1,7 @@
 //! A file's cells, parsed but not yet understood.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use subcool_table::Texts;
 
@@ -61,6 +62,15 @@ impl Grid {
     pub(crate) fn line(&self, row: usize) -> usize {
         let jumps = &self.jumps[..self.jumps.partition_point(|&(first_row, _)| first_row <= row)];
         jumps.last().map_or(row + 1, |(first_row, first_line)| first_line + (row - first_row))
+    }
+
+    pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
+        let stamps = self.stamps.get(rows.clone()).unwrap_or_default().to_vec();
+        let rows: Vec<_> = rows.collect();
+        let mut slice =
+            Self { stamps, columns: self.columns.iter().map(|cells| cells.take(&rows)).collect(), ..Self::default() };
+        rows.into_iter().for_each(|row| slice.end_row(self.line(row)));
+        slice
     }
 
     /// Stacks grids. Each column's parts are freed as it is joined, so the cells are never held twice.

@@ -7,6 +7,9 @@ use subcool_core::{DAY, HOUR, Millis};
 const MEASUREMENT_LIMIT: Millis = 4 * HOUR;
 const STATE_LIMIT: Millis = 7 * DAY;
 
+/// Fewer empty cells than this show no way of logging.
+const FEWEST_SIGNS: usize = 3;
+
 /// How a point with many empty cells is logged.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Logging {
@@ -22,7 +25,9 @@ impl Logging {
             (logged + usize::from(!this.is_nan()), alone + usize::from(!this.is_nan() & next.is_nan()))
         };
         let (logged, alone) = pairs.fold((0, 0), count);
-        if 3 * alone <= logged {
+        let is_scattered = 3 * alone > logged;
+        let is_mostly_empty = 3 * logged < 2 * readings.len() && readings.len() > logged + FEWEST_SIGNS;
+        if logged == 0 || !((is_scattered && alone >= FEWEST_SIGNS) || is_mostly_empty) {
             return None;
         }
         let logged_times = times.iter().zip(readings).filter(|(_, reading)| !reading.is_nan()).map(|(time, _)| time);
@@ -33,7 +38,12 @@ impl Logging {
         let changes_each_time = readings.iter().filter(|it| it.is_finite()).tuple_windows().all(|(a, b)| a != b);
         let is_regular =
             gaps.len() > 1 && 10 * (quartile(3) - quartile(1)) <= quartile(2) && !(is_state && changes_each_time);
-        Some(if is_regular { Self::Every(quartile(2)) } else { Self::OnChange { is_state } })
+        match (is_regular, is_scattered) {
+            (false, _) => Some(Self::OnChange { is_state }),
+            (true, true) => Some(Self::Every(quartile(2))),
+            // It is logged in every row, but was out for a while.
+            (true, false) => None,
+        }
     }
 
     /// A regular point holds until its next reading is half an interval late.

@@ -26,7 +26,7 @@ const ORDERED: [(Role, Role, f64); 5] = [
 const CEILINGS: [(Role, f64); 4] =
     [(SuctionSuperheat, 45.0), (Subcooling, 45.0), (SuctionPressure, 10_000.0), (DischargePressure, 20_000.0)];
 
-/// A temperature with no stated unit that stays above these is not in °C.
+/// A temperature with no stated unit that is mostly above these is not in °C.
 const CELSIUS_CEILINGS: [(Role, f64); 9] = [
     (SuctionTemp, 40.0),
     (EvaporatingTemp, 30.0),
@@ -61,28 +61,28 @@ pub(crate) fn kind_of(table: &Table) -> Option<EquipmentKind> {
 
 pub(crate) fn mapping_errors(table: &Table, sensors: &[SensorReport]) -> Vec<String> {
     let rows = cooling_rows(table);
-    let nearly_always = |value: &dyn Fn(usize) -> f64, limit: f64| {
+    let is_above = |share: f64, value: &dyn Fn(usize) -> f64, limit: f64| {
         let known = rows.iter().map(|&row| value(row)).filter(|value| !value.is_nan());
         let (count, above) = known.fold((0, 0), |(count, above), value| (count + 1, above + u32::from(value > limit)));
-        count >= FEWEST_ROWS && f64::from(above) >= NEARLY_ALL * count as f64
+        count >= FEWEST_ROWS && f64::from(above) >= share * count as f64
     };
     let find = |role| Some((sensors.iter().find(|sensor| sensor.role == Some(role))?, table.role(role)?));
     let swapped = ORDERED.into_iter().filter_map(|(high, low, margin)| {
         let ((high, highs), (low, lows)) = find(high).zip(find(low))?;
-        nearly_always(&|row| lows[row] - highs[row], margin)
+        is_above(NEARLY_ALL, &|row| lows[row] - highs[row], margin)
             .then(|| format!("{} is below {} whenever the unit runs, so they seem swapped", high.title(), low.title()))
     });
     let too_high = CEILINGS.into_iter().filter_map(|(role, ceiling)| {
         let ((sensor, readings), unit) = (find(role)?, role.quantity().unit());
-        nearly_always(&|row| readings[row], ceiling)
+        is_above(NEARLY_ALL, &|row| readings[row], ceiling)
             .then(|| format!("{} stays above {ceiling} {unit}, so its column or unit seems wrong", sensor.title()))
     });
-    let is_celsius = |sensor: &&SensorReport| sensor.role.map(Role::quantity) == Some(Quantity::Temperature);
-    let has_fahrenheit = sensors.iter().filter(is_celsius).any(|sensor| sensor.source_unit == "°F");
+    let is_temperature = |sensor: &&SensorReport| sensor.role.map(Role::quantity) == Some(Quantity::Temperature);
+    let has_fahrenheit = sensors.iter().filter(is_temperature).any(|sensor| sensor.source_unit == "°F");
     let not_celsius = sensors.iter().filter(|sensor| sensor.unit_is_assumed).filter_map(|sensor| {
         let (role, readings) = (sensor.role?, table.role(sensor.role?)?);
         let is_hot =
-            CELSIUS_CEILINGS.iter().any(|&(own, limit)| own == role && nearly_always(&|row| readings[row], limit));
+            CELSIUS_CEILINGS.iter().any(|&(own, limit)| own == role && is_above(0.5, &|row| readings[row], limit));
         let is_thermal = matches!(role.quantity(), Quantity::Temperature | Quantity::TemperatureDifference);
         (is_hot || (has_fahrenheit && is_thermal))
             .then(|| format!("{} has no unit and may be in °F; give its unit in a profile", sensor.title()))

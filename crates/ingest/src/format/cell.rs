@@ -24,7 +24,7 @@ pub(super) fn plain_number(cell: &[u8], mark: Option<DecimalMark>) -> Option<f64
 
 /// A cell's text without the spaces, quotes and formula guards that spreadsheets leave around it.
 pub(super) fn unwrapped(cell: &str) -> &str {
-    let cell = cell.trim();
+    let cell = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0');
     let quoted = cell.strip_prefix('=').unwrap_or(cell).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let guarded = || {
         cell.strip_prefix('\'').filter(|rest| rest.starts_with(|it: char| "=+-@".contains(it) || it.is_ascii_digit()))
@@ -36,7 +36,19 @@ pub(super) fn unwrapped(cell: &str) -> &str {
 pub(super) fn split(cell: &str, mark: Option<DecimalMark>) -> (f64, &str) {
     let cell = unwrapped(cell);
     let parts = Numeral::scan(cell).and_then(|numeral| Some((numeral.value(mark)?, numeral.rest)));
-    parts.unwrap_or((f64::NAN, cell))
+    parts
+        .or_else(|| Some((Numeral::scan(&respelt(cell)?).filter(|it| it.rest.is_empty())?.value(mark)?, "")))
+        .unwrap_or((f64::NAN, cell))
+}
+
+/// The usual spelling of a number that has full-width digits, or an accountant's minus as in `(5)` and `5-`.
+fn respelt(cell: &str) -> Option<String> {
+    if let Some(size) = cell.strip_suffix('-').or_else(|| cell.strip_prefix('(')?.strip_suffix(')')) {
+        return Some(format!("-{size}"));
+    }
+    let narrow = |letter: char| ('！'..='～').contains(&letter).then(|| char::from((letter as u32 - 0xfee0) as u8));
+    cell.starts_with(|letter| narrow(letter).is_some())
+        .then(|| cell.chars().map(|it| narrow(it).unwrap_or(it)).collect())
 }
 
 pub(crate) fn is_number(cell: &str) -> bool {

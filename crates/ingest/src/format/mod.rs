@@ -74,7 +74,7 @@ impl Source {
 
     /// The next few thousand rows.
     pub(crate) fn next_block(&mut self) -> Result<Option<Grid>> {
-        guarded(|| self.blocks.next().transpose())
+        guarded(|| self.blocks.find(|block| !matches!(block, Ok(Grid { rows: 0, .. }))).transpose())
     }
 }
 

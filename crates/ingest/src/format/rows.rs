@@ -37,7 +37,7 @@ impl RowParser {
         }
         let mut start = 0;
         for (line, end) in (first_line..).zip(memchr_iter(b'\n', text).chain([text.len()])) {
-            let row = text[std::mem::replace(&mut start, end + 1)..end];
+            let row = &text[std::mem::replace(&mut start, end + 1)..end];
             let row = row.strip_suffix(b"\r").unwrap_or(row);
             if self.push_usual_row(&mut grid, row, line).is_none() && !row.is_empty() {
                 self.push_row(&mut grid, &row.split(|&byte| byte == self.separator).collect(), line)?;

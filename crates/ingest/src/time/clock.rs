@@ -158,7 +158,7 @@ impl Clock {
         let elapsed = self.stated_step().map(Counting::Elapsed);
         let counting =
             digits.into_iter().chain(epochs).find(fits).or(elapsed).or(Some(Counting::ExcelDays).filter(fits));
-        if counting == elapsed {
+        if matches!(counting, Some(Counting::Elapsed(_))) {
             self.assumption = Some("the times count from the start of the log, which is placed at 2000-01-01");
         }
         counting.map(Some).ok_or_else(|| {

@@ -12,6 +12,9 @@ fn usual_spellings_of_a_number() {
         "-1.2345E+03",
         "'-1234.5",
         "-1'234.5",
+        "(1234.5)",
+        "1234.5-",
+        "－１２３４.５",
     ] {
         assert_readings(&read("", every_minute("x", [cell])), "x", &[-1234.5]);
     }

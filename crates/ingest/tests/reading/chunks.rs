@@ -37,7 +37,7 @@ fn a_file_in_time_order_comes_in_chunks_that_add_up() {
         let late = if row > ROWS - 100 { "5" } else { "" };
         format!(
             "{row},{},{late}{PADDING}",
-            ["On", "Off"].get(row % 5000 / 700).filter(|_| row % 5000 % 700 == 0).unwrap_or(&"")
+            ["On", "Off"].get(row % 5000 / 700).filter(|_| (row % 5000).is_multiple_of(700)).unwrap_or(&"")
         )
     };
     let csv = every_minute("x,Run Status,late", (0..ROWS).map(cells));
@@ -49,6 +49,12 @@ fn a_file_in_time_order_comes_in_chunks_that_add_up() {
 fn units_that_share_a_file_come_in_chunks() {
     let row = |row: usize| format!("{},u{},{row}{PADDING}\n", minute(row / 7), row % 7);
     assert!(count_chunks("", &format!("time,unit,x\n{}", (0..ROWS).map(row).join(""))) > 2);
+}
+
+#[test]
+fn a_long_table_in_time_order_comes_in_chunks() {
+    let row = |row: usize| format!("{},point {},{row}{PADDING}\n", minute(row / 7), row % 7);
+    assert!(count_chunks("", &format!("time,point,value\n{}", (0..ROWS).map(row).join(""))) > 2);
 }
 
 #[test]

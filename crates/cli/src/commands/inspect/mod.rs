@@ -102,19 +102,18 @@ impl Inspect {
         Ok(summaries)
     }
 
-    /// All units' readings. US units are stated in the headers, so the file reads back the same.
+    /// All units' readings, with the roles in one order. US units are stated in the headers, so they read back rightly.
     fn clean_table(&self, readings: &Readings) -> Result<Table> {
-        let mut table = readings.stacked()?;
-        if self.units == Units::Us {
-            let convert = |column: &Column| match column.role().and_then(UsUnit::of).zip(column.as_numbers()) {
-                Some((unit, numbers)) => {
-                    let converted = numbers.iter().map(|&reading| unit.convert(reading)).collect_vec();
-                    Column::numbers(format!("{} ({})", column.name, unit.symbol), converted)
-                }
-                None => column.clone(),
-            };
-            table = Table::new(table.columns().iter().map(convert).collect())?.with_equipment(table.equipment());
-        }
+        let convert = |column: &Column| {
+            let unit = column.role().and_then(UsUnit::of).filter(|_| self.units == Units::Us);
+            let Some((unit, numbers)) = unit.zip(column.as_numbers()) else { return column.clone() };
+            let converted = numbers.iter().map(|&reading| unit.convert(reading)).collect_vec();
+            Column::numbers(format!("{} ({})", column.name, unit.symbol), converted)
+        };
+        let all = readings.stacked()?;
+        let columns =
+            all.columns().iter().sorted_by_key(|it| (it.as_times().is_none(), it.role().is_none(), it.role()));
+        let table = Table::new(columns.map(convert).collect())?.with_equipment(all.equipment());
         if matches!(&readings.series[..], [only] if only.report.unit_column.is_none()) {
             return Ok(table);
         }

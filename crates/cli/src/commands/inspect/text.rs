@@ -89,7 +89,7 @@ fn list(title: &str, items: impl Iterator<Item = String>) -> String {
 /// About four significant digits.
 fn short(number: f64) -> String {
     match number.abs() {
-        0.0 => "0".to_owned(),
+        size @ ..1e9 if size.fract() == 0.0 => format!("{}", number + 0.0),
         size @ 1e-3..1e9 => format!("{number:.*}", (3.0 - size.log10().floor()).max(0.0) as usize),
         _ => format!("{number:.3e}"),
     }
