@@ -99,8 +99,8 @@ class HistoryView {
       height,
       series: [
         {},
-        { fill: "#c0272d30", width: 0, paths: uPlot.paths.bars({ size: [1, Infinity] }), points: { show: false } },
-        { stroke: COLOURS.red, width: 1.5, points: { show: false } },
+        { fill: "#6b3fa02b", width: 0, paths: uPlot.paths.bars({ size: [1, Infinity] }), points: { show: false } },
+        { stroke: "#6b3fa0", width: 1.5, points: { show: false } },
       ],
     };
     options.scales.y = { range: [0, 100] };

@@ -79,7 +79,7 @@ function pointChart({ title, style, x_label, y_label, series }) {
 
 function drawPoints({ ctx, valToPos }, { x, y }, { stroke, shape }) {
   ctx.save();
-  const font = `${9 * uPlot.pxRatio}px sans-serif`;
+  const font = `${11 * uPlot.pxRatio}px sans-serif`;
   Object.assign(ctx, { font, fillStyle: stroke, globalAlpha: 0.7, textAlign: "center", textBaseline: "middle" });
   x.forEach((_, point) => ctx.fillText(shape, valToPos(x[point], "x", true), valToPos(y[point], "y", true)));
   ctx.restore();

@@ -10,7 +10,7 @@ use subcool_report::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Sec
 use subcool_table::Table;
 
 use super::exploration::map_section;
-use super::words::{capitalised, class_name, percent};
+use super::words::{capitalised, class_name, count, percent};
 
 /// `map` has a text column of labels, `x1` and `x2`.
 pub(crate) fn evaluation(response: &EvaluateResponse, map: Option<&Table>) -> Result<String> {
@@ -43,7 +43,7 @@ pub(crate) fn training(response: &TrainResponse) -> Result<String> {
         numeric: vec![1],
         ..TextTable::new(
             ["Class", "Rows"],
-            report.class_rows.iter().sorted().map(|(label, rows)| [class_name(label), rows.to_string()]),
+            report.class_rows.iter().sorted().map(|(label, rows)| [class_name(label), count(rows)]),
         )
     };
     let mut sections = training_sections(&report);
@@ -97,7 +97,7 @@ fn confusion(scores: &Evaluation) -> Section {
 
 fn class_scores(scores: &Evaluation) -> Section {
     let rows = scores.classes.iter().map(|class| {
-        [class_name(&class.label), class.row_count.to_string(), percent(class.recall), percent(class.precision)]
+        [class_name(&class.label), count(class.row_count), percent(class.recall), percent(class.precision)]
     });
     let table = TextTable { numeric: vec![1, 2, 3], ..TextTable::new(["Class", "Rows", "Recall", "Precision"], rows) };
     let guide = "Recall is how much of a class was found. Precision is how often its name was right when it was given.";
@@ -131,7 +131,7 @@ fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
         let series = selection.rankings.iter().enumerate().rev().map(|(index, ranking)| Series {
             name: if index == 0 { "Merged ranking" } else { "The single rankings" }.into(),
             faint: index > 0,
-            x: (1..=curve(ranking).len()).map(|count| count as f64).collect(),
+            x: (1..=curve(ranking).len()).map(|sensors| sensors as f64).collect(),
             y: curve(ranking).iter().map(|recall| 100.0 * recall).collect(),
         });
         Chart {
@@ -167,8 +167,9 @@ fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
 
 fn notes(row_use: Option<&RowUse>, notes: &[String]) -> Vec<String> {
     let rows = row_use.map(|RowUse { used, left_out }| {
+        let used = count(used);
         let left_out = left_out.iter().filter(|(_, rows)| **rows > 0).sorted();
-        match left_out.map(|(reason, rows)| format!("{rows} {}", reason_words(reason))).join(", ") {
+        match left_out.map(|(reason, rows)| format!("{} {}", count(rows), reason_words(reason))).join(", ") {
             none if none.is_empty() => format!("All {used} rows were used."),
             reasons => format!("{used} rows were used. Left out: {reasons}."),
         }

@@ -1,5 +1,6 @@
 //! The pages of `augment` and `embed`.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
@@ -8,10 +9,11 @@ use subcool_proto::{GanLosses, GeneratedClass, GeneratorMethod, GeneratorReport,
 use subcool_report::{Block, Chart, ChartStyle, Figure, ModelPage, Section, Series, TextTable};
 use subcool_table::{Column, Table};
 
-use super::words::{capitalised, class_name, percent};
+use super::words::{capitalised, class_name, count, percent, sensor_name};
 
 /// The classes of a map share this many points.
 const MAP_POINTS: usize = 6000;
+const MAP_CLASSES: usize = 24;
 const POINTS_OF_ONE_KIND: usize = 300;
 
 /// `rows` are those of `Augment`.
@@ -27,7 +29,7 @@ pub(crate) fn augmentation(report: &GeneratorReport, rows: &Table, label: &str) 
         Section::new(
             "Real against generated rows",
             "Each fault is drawn on the two sensors that set it apart most. Good generated rows cover the real ones \
-             and spread about as far. Long series are sampled.",
+             and spread about as far. Large classes are sampled.",
             Block::Charts { charts: comparisons.collect() },
         ),
         quality(&report.classes),
@@ -43,7 +45,7 @@ pub(crate) fn augmentation(report: &GeneratorReport, rows: &Table, label: &str) 
     let learnt_from: u64 = report.classes.iter().map(|class| class.real_rows).sum();
     ModelPage {
         subject: "Generated fault rows".into(),
-        title: format!("{} rows were generated from {learnt_from} real fault rows", generated.len()),
+        title: format!("{} rows were generated from {} real fault rows", count(generated.len()), count(learnt_from)),
         lead: format!("Made by {method}. Generated rows are not measurements: never score a model on them."),
         sections,
         notes: report.notes.iter().map(|note| capitalised(note)).collect(),
@@ -56,7 +58,7 @@ pub(crate) fn augmentation(report: &GeneratorReport, rows: &Table, label: &str) 
 pub(crate) fn embedding(report: Option<&MapReport>, rows: &Table) -> Result<String> {
     let mut page = ModelPage {
         subject: "Map of rows".into(),
-        title: format!("A map of {} rows", rows.rows()),
+        title: format!("A map of {} rows", count(rows.rows())),
         lead: "Each row was placed on a stored map.".into(),
         sections: map_section(rows).into_iter().collect(),
         ..ModelPage::default()
@@ -67,7 +69,7 @@ pub(crate) fn embedding(report: Option<&MapReport>, rows: &Table) -> Result<Stri
         let metric = match settings.metric() {
             MapMetric::Unspecified | MapMetric::Euclidean => "Euclidean distance",
             MapMetric::Mahalanobis => "Mahalanobis distance",
-            MapMetric::WithinClass => "a distance learnt from the labels, which helps the classes apart",
+            MapMetric::WithinClass => "a distance learnt from the labels, which itself pushes the classes apart",
         };
         page.lead = format!("Made by {method} from {} sensors, with {metric}.", report.sensors.len());
         page.notes = report.notes.iter().map(|note| capitalised(note)).collect();
@@ -79,7 +81,7 @@ pub(crate) fn embedding(report: Option<&MapReport>, rows: &Table) -> Result<Stri
         if let [first, second, ..] = report.explained_variance[..] {
             page.figures.push(Figure::new("Variance shown", percent(first + second), "by the two dimensions drawn"));
         }
-        page.figures.push(Figure::new("Dimensions", settings.dimensions.to_string(), "of which x1 and x2 are drawn"));
+        page.figures.extend((settings.dimensions > 2).then(|| Figure::new("Dimensions", count(settings.dimensions), "of which the first two are drawn")));
     }
     page.render()
 }
@@ -92,10 +94,15 @@ pub(super) fn map_section(rows: &Table) -> Option<Section> {
     for row in 0..rows.rows() {
         classes.entry(labels.map_or(Some("rows"), |labels| labels.get(row))).or_default().push(row);
     }
+    let smallest = classes.iter().sorted_by_key(|(_, rows)| Reverse(rows.len())).skip(MAP_CLASSES);
+    for label in smallest.map(|(&label, _)| label).collect_vec() {
+        let rows = classes.remove(&label).unwrap_or_default();
+        classes.entry(None).or_default().extend(rows);
+    }
     let each = MAP_POINTS.div_ceil(classes.len().max(1));
     let series = classes.iter().map(|(label, rows)| Series {
         faint: label.is_none(),
-        ..points(&class_name(label.unwrap_or("no label")), x, y, rows, each)
+        ..points(&class_name(label.unwrap_or("other rows")), x, y, rows, each)
     });
     let chart = Chart {
         title: String::new(),
@@ -124,11 +131,13 @@ fn points(name: &str, x: &[f64], y: &[f64], rows: &[usize], most: usize) -> Seri
 /// With a single sensor, that one is on both axes.
 fn comparison(label: &str, rows: &Table, real: &[usize], generated: &[usize], others: &[usize]) -> Option<Chart> {
     let by_separation = rows.sensors().map(|(column, values)| (separation(values, real, others), column, values));
-    let mut best = by_separation.sorted_by(|a, b| b.0.total_cmp(&a.0));
+    let mut best = by_separation.sorted_by_key(|(separation, ..)| Reverse(*separation));
     let first = best.next()?;
     let ((_, x_column, x), (_, y_column, y)) = (first, best.next().unwrap_or(first));
-    let axis_label =
-        |Column { name, unit, .. }: &Column| if unit.is_empty() { name.clone() } else { format!("{name} ({unit})") };
+    let axis_label = |Column { name, unit, .. }: &Column| match unit.as_str() {
+        "" => sensor_name(name),
+        unit => format!("{} ({unit})", sensor_name(name)),
+    };
     let series = |name, rows| points(name, x, y, rows, POINTS_OF_ONE_KIND);
     Some(Chart {
         title: class_name(label),
@@ -143,25 +152,26 @@ fn comparison(label: &str, rows: &Table, real: &[usize], generated: &[usize], ot
     })
 }
 
-/// The distance between the means of two sets of rows, in their joint deviations; 0 where there is none to measure.
-fn separation(values: &[f64], first: &[usize], second: &[usize]) -> f64 {
-    let [(first_mean, first_variance), (second_mean, second_variance)] = [first, second].map(|rows| {
-        let known = || rows.iter().map(|&row| values[row]).filter(|value| value.is_finite());
-        let count = known().count() as f64;
-        let mean = known().sum::<f64>() / count;
-        (mean, known().map(|value| (value - mean).powi(2)).sum::<f64>() / count)
-    });
-    let separation = (first_mean - second_mean).abs() / (first_variance + second_variance).sqrt();
-    // Rounding errors in a constant sensor would pass for a separation.
-    if separation.is_finite() && first_variance > 1e-18 * first_mean.powi(2) { separation } else { 0.0 }
+/// How far the share of pairs in which the row of `first` reads higher is from the share in which it reads lower.
+/// Ranks keep one far-off class in `second` from making a sensor look telling.
+fn separation(values: &[f64], first: &[usize], second: &[usize]) -> u64 {
+    let known = |rows: &[usize]| rows.iter().map(|&row| values[row]).filter(|value| value.is_finite()).collect_vec();
+    let mut second = known(second);
+    second.sort_unstable_by(f64::total_cmp);
+    let lead = |value: f64| {
+        let below = second.partition_point(|&other| other < value);
+        let above = second.len() - second.partition_point(|&other| other <= value);
+        below as i64 - above as i64
+    };
+    known(first).into_iter().map(lead).sum::<i64>().unsigned_abs()
 }
 
 fn quality(classes: &[GeneratedClass]) -> Section {
     let rows = classes.iter().map(|class| {
         [
             class_name(&class.label),
-            class.real_rows.to_string(),
-            class.generated_rows.to_string(),
+            count(class.real_rows),
+            count(class.generated_rows),
             format!("{:.2}", class.spread_ratio),
             format!("{} ({})", percent(class.overlap), percent(class.real_overlap)),
             format!("{:.2} ({:.2})", class.nearest_real_distance, class.real_neighbour_distance),

@@ -1,5 +1,8 @@
 //! The product's names as a newcomer would say them.
 
+use std::fmt::Display;
+
+use itertools::Itertools;
 use subcool_core::Role;
 
 /// Short forms in the names of roles, derived sensors and faults.
@@ -45,6 +48,11 @@ pub(super) fn difference_unit(unit: &str) -> String {
 pub(super) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
+}
+
+/// A whole number with commas between its thousands.
+pub(super) fn count(number: impl Display) -> String {
+    number.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// A dash stands for a share of nothing.
