@@ -15,16 +15,16 @@ function unitLink({ name }) {
 
 function incidentRow({ unit, incident }) {
   const { confidence, start, end, last_evidence, extra_kwh, extra_cost } = incident;
-  const stale = DATA.until - last_evidence > 864e5 && `last seen ${format.day(last_evidence)}`;
+  const stale = DATA.until - last_evidence > DAY && `last seen ${format.day(last_evidence)}`;
   return stamp("incident-row", {
     unit: unitLink(unit),
     fault: incident.fault,
     check: end == null && incident.check_first,
     severity: severityBadge(incident),
-    confidence: confidence == null ? "–" : format.percent(confidence),
+    confidence: confidence == null ? "–" : format.confidence(confidence),
     start: `${format.date(start)}, ${format.clock(start)}`,
     course: end == null ? stale : `ended ${format.day(end)}`,
-    energy: extra_kwh > 0 ? format.quantity(extra_kwh, "kWh") : "–",
+    energy: extra_kwh >= 0.5 ? format.quantity(extra_kwh, "kWh") : "–",
     cost: extra_cost > 0 && `costs ${format.number(extra_cost)}`,
     strip: dayStrip(unit),
   });

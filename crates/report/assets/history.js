@@ -13,14 +13,15 @@ class HistoryView {
     this.zoom = this.span;
     this.sensors = history.sensors.map(() => element("figure"));
 
-    const banded = history.sensors.some((sensor) => sensor.expected.some((value) => value != null));
+    const banded = history.sensors.some(hasBand);
     const differences = element("input", { type: "checkbox" });
+    // Over many days, the daily swing of a reading would hide its narrow band.
+    differences.checked = banded && history.timed && this.span[1] - this.span[0] > 3 * DAY;
     differences.addEventListener("change", () => this.drawSensors(differences.checked));
-    const fused = this.beliefChart("Belief in a fault", history.fused, 190);
-    this.fused = fused;
+    this.fused = this.beliefChart("Belief in a fault", history.fused, 170);
     this.timeline = element("div", { class: "strip", role: "img", "aria-label": "The unit's state over time" });
     this.node = stamp("unit-history", {
-      fused: [fused.readout, fused.node],
+      fused: [this.fused.readout, this.fused.node],
       timeline: this.timeline,
       key: stateKey(history.states),
       lines: history.sensors.length && [
@@ -35,7 +36,7 @@ class HistoryView {
       evidence: history.evidence.map((it) => tableRow([it.sensor, ...[it.weight, it.reliability, it.dependence].map(bar)], "")),
     });
     this.drawTimeline();
-    this.drawSensors(false);
+    this.drawSensors(differences.checked);
   }
 
   destroy() {
@@ -60,9 +61,12 @@ class HistoryView {
   drawSensors(asDifference) {
     this.charts.forEach((chart) => chart.destroy());
     this.charts = this.history.sensors.flatMap((sensor, index) => {
-      const reading = this.readingChart(sensor, asDifference);
-      const belief = this.beliefChart(`Belief in a fault from ${sensor.name}`, sensor.belief, 96, reading.readout);
-      this.sensors[index].replaceChildren(element("figcaption", {}, sensor.name), reading.readout, reading.node, belief.node);
+      const shifted = asDifference && hasBand(sensor);
+      const reading = this.readingChart(sensor, shifted);
+      const belief = this.beliefChart(`Belief in a fault from ${sensor.name}`, sensor.belief, 92, reading.readout);
+      const remark = shifted ? " minus expected" : hasBand(sensor) ? "" : " as measured, with no expected value";
+      const caption = element("figcaption", {}, sensor.name, element("small", {}, remark));
+      this.sensors[index].replaceChildren(caption, reading.readout, reading.node, belief.node);
       return [reading, belief];
     });
   }
@@ -75,7 +79,7 @@ class HistoryView {
       values.map((value, index) => (value == null || origin(index) == null ? null : value - origin(index) + shift * margin[index]));
     const edge = { stroke: "transparent", points: { show: false } };
     const options = {
-      ...this.timeOptions({ size: 4, values: () => [] }),
+      ...this.timeOptions({ size: 10, values: () => [] }),
       height: 150,
       series: [{}, edge, edge, { ...EXPECTED, points: { show: false } }, { ...MEASURED, points: { size: 3, fill: COLOURS.ink } }],
       bands: [{ series: [1, 2], fill: BAND }],
@@ -95,7 +99,7 @@ class HistoryView {
     const times = mean.map((_, index) => start + (index + 0.5) * bucket);
     const ticks = timed ? { label: "Time (UTC)", values: timeTicks } : { label: "Row" };
     const options = {
-      ...this.timeOptions({ size: 22, gap: 3, ...ticks }),
+      ...this.timeOptions({ size: 25, gap: 7, ...ticks }),
       height,
       series: [
         {},
@@ -104,7 +108,8 @@ class HistoryView {
       ],
     };
     options.scales.y = { range: [0, 100] };
-    options.axes.push(axis({ label: "Belief", size: 40, gap: 2, splits: height > 100 ? [0, 50, 100] : [0, 100], values: (_, all) => all.map((it) => `${it}%`) }));
+    const splits = height > 100 ? [0, 50, 100] : [0, 100];
+    options.axes.push(axis({ label: "Belief", size: 40, gap: 2, splits, values: () => splits.map((it) => `${it}%`) }));
     const describe = (index) =>
       `${mean[index] == null ? "Not judged" : `Belief ${mean[index]}%, peak ${peak[index]}%`} · ${this.when(times[index])}`;
     return new Chart({ label, options, data: [times, peak, mean], describe, readout });
@@ -145,9 +150,13 @@ class HistoryView {
   }
 }
 
+function hasBand({ expected }) {
+  return expected.some((value) => value != null);
+}
+
 function timeTicks(_plot, times) {
-  const years = times.at(-1) - times[0] > 365 * 864e5;
-  return times.map((time) => (time % 864e5 ? format.clock(time) : years ? format.date(time) : format.day(time)));
+  const years = times.at(-1) - times[0] > 365 * DAY;
+  return times.map((time) => (time % DAY ? format.clock(time) : years ? format.date(time) : format.day(time)));
 }
 
 function bar(share) {

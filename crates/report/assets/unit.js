@@ -3,21 +3,20 @@
 
 function incidentCard(incident) {
   const { confidence, runner_up, end, extra_kwh, extra_cost } = incident;
-  const symptom = ({ sensor, unit, difference_unit, measured, expected }) =>
-    tableRow([sensor, format.quantity(measured, unit), format.quantity(expected, unit), format.difference(measured - expected, difference_unit)]);
+  const symptoms = incident.symptoms.filter(({ measured, expected }) => measured != null && expected != null);
   const card = stamp("incident-card", {
     fault: incident.fault,
     severity: severityBadge(incident, " severity"),
     finding: incident.finding,
     check: end == null && incident.check_first,
-    symptoms: incident.symptoms.map(symptom),
-    confidence: confidence != null && format.percent(confidence),
-    runnerUp: runner_up && `${runner_up[0]} (${format.percent(runner_up[1])})`,
+    symptoms: symptoms.map((symptom) => tableRow([symptom.sensor, ...format.comparison(symptom)])),
+    confidence: confidence != null && format.confidence(confidence),
+    runnerUp: runner_up && `${runner_up[0]} (${format.confidence(runner_up[1])})`,
     start: format.instant(incident.start),
     last: format.instant(incident.last_evidence),
     end: end != null && format.instant(end),
     hours: format.hours(incident.fault_hours),
-    energy: extra_kwh > 0 && format.quantity(extra_kwh, "kWh"),
+    energy: extra_kwh >= 0.5 && format.quantity(extra_kwh, "kWh"),
     cost: extra_cost > 0 && format.number(extra_cost),
   });
   card.classList.toggle("ended", end != null);
@@ -39,7 +38,7 @@ function verdict(unit) {
 }
 
 function dataFaults({ data_faults, history, hours }) {
-  const gaps = (history?.gaps ?? []).map(({ start, end }) => `No readings for ${format.hours((end - start) / 36e5)} after ${format.instant(start)}.`);
+  const gaps = (history?.gaps ?? []).map(({ start, end }) => `No readings for ${format.hours((end - start) / HOUR)} after ${format.instant(start)}.`);
   const shorter = history?.gap_count - gaps.length;
   const faults = [...data_faults, ...gaps, ...(shorter > 0 ? [`${format.count(shorter, "shorter gap")} besides.`] : [])];
   if (!faults.length && hours.length) faults.push(history ? "No gaps, and no readings left out." : "No readings were left out.");
