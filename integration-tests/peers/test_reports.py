@@ -58,7 +58,7 @@ def test_the_fleet_is_counted_filtered_and_sorted(demo, open_report):
     page = open_report(demo / "report.html")
     expect(page.locator("h1")).to_have_text(f"{len(faulty)} of {len(units)} units need a technician")
     expect(page.get_by_text("Simulated data")).to_be_visible()
-    expect(page.locator("#incidents tbody tr")).to_have_count(len(incidents))
+    expect(page.locator("#incidents tbody tr")).to_have_count(int(incidents.end.isna().sum()))
 
     names = page.locator("#units tbody a")
     page.get_by_role("searchbox").fill("refrigerant leak")

@@ -4,6 +4,7 @@
 const fleetView = document.getElementById("fleet");
 const unitView = document.getElementById("unit");
 const filters = document.getElementById("filters");
+const withEnded = document.getElementById("ended");
 const tiles = [...document.querySelectorAll("[data-status]")];
 
 const waste = (incident) => incident.extra_cost ?? incident.extra_kwh ?? 0;
@@ -24,7 +25,7 @@ function incidentRow({ unit, incident }) {
     confidence: confidence == null ? "–" : format.confidence(confidence),
     start: `${format.date(start)}, ${format.clock(start)}`,
     course: end == null ? stale : `ended ${format.day(end)}`,
-    energy: extra_kwh >= 0.5 ? format.quantity(extra_kwh, "kWh") : "–",
+    energy: extra_kwh >= 0.5 ? format.quantity(Math.round(extra_kwh), "kWh") : "–",
     cost: extra_cost > 0 && `costs ${format.number(extra_cost)}`,
     strip: dayStrip(unit),
   });
@@ -78,7 +79,7 @@ function applyFilters() {
     const known = plain([unit.name, unit.group, unit.reason, ...incidents.map((incident) => incident.fault)].join("\n"));
     return phrases.every((phrase) => known.includes(phrase));
   };
-  incidentList.filter(({ unit, incident }) => accepts(unit, [incident]));
+  incidentList.filter(({ unit, incident }) => (incident.end == null || withEnded.checked) && accepts(unit, [incident]));
   unitList.filter((unit) => accepts(unit, unit.incidents));
   filters.querySelector("[type=reset]").hidden = !(text || fault || group || status);
 }
@@ -116,7 +117,13 @@ function route() {
 if (DATA.until != null) document.getElementById("until").textContent = `Readings up to ${format.instant(DATA.until)}`;
 fillChoices(filters.elements.fault, incidentList.items.map(({ incident }) => incident.fault));
 fillChoices(filters.elements.group, DATA.units.map((unit) => unit.group));
-document.querySelector("#units .key").append(...stateKey(DATA.units.map((unit) => unit.strip).join("")));
+const letters = DATA.units.map((unit) => unit.strip).join("");
+for (const key of fleetView.querySelectorAll(".key")) key.append(...stateKey(letters));
+const endedCount = incidentList.items.filter(({ incident }) => incident.end != null).length;
+withEnded.checked = endedCount === incidentList.items.length;
+withEnded.nextElementSibling.textContent = format.number(endedCount);
+withEnded.parentElement.hidden = !endedCount;
+withEnded.addEventListener("change", applyFilters);
 document.querySelector("#units th.days").append(dayLabels());
 for (const tile of tiles) {
   tile.addEventListener("click", () => chooseStatus(tile.ariaPressed === "true" ? null : tile.dataset.status));

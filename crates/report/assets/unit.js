@@ -16,7 +16,7 @@ function incidentCard(incident) {
     last: format.instant(incident.last_evidence),
     end: end != null && format.instant(end),
     hours: format.hours(incident.fault_hours),
-    energy: extra_kwh >= 0.5 && format.quantity(extra_kwh, "kWh"),
+    energy: extra_kwh >= 0.5 && format.quantity(Math.round(extra_kwh), "kWh"),
     cost: extra_cost > 0 && format.number(extra_cost),
   });
   card.classList.toggle("ended", end != null);

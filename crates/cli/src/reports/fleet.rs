@@ -5,14 +5,14 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use strum::VariantArray;
-use subcool_core::{HOUR, Millis, Result, State};
+use subcool_core::{DAY, HOUR, Millis, Result, State};
 use subcool_findings::{Coverage, Status};
 use subcool_proto::time::{duration_millis, timestamp_millis};
 use subcool_proto::{self as proto, Findings, FleetOutcome};
 use subcool_report::{FleetPage, Incident, Reason, Symptom, Unit};
 use subcool_table::Table;
 
-use super::history::{NO_READINGS, Resolution, UnitCharts, history, letter, prevailing};
+use super::history::{Resolution, UnitCharts, history, letter, prevailing};
 use super::words::{difference_unit, fault_name, sensor_name};
 
 /// How many of a fleet's most urgent units get charts.
@@ -102,10 +102,6 @@ impl Frame {
 
     /// The parts of a unit's view that follow from its findings.
     fn unit(&mut self, findings: &Findings) -> Unit {
-        let day_letter = |&start: &Millis| {
-            let day = findings.days.iter().find(|day| day.start_time.map(timestamp_millis) == Some(start));
-            day.map(|day| Coverage::of([day])).map_or(NO_READINGS, |day| prevailing(|state| day.hours(state)))
-        };
         let coverage = Coverage::of(&findings.days);
         let hours = State::VARIANTS.iter().map(|&state| (letter(state), coverage.hours(state) as f32));
 
@@ -114,7 +110,7 @@ impl Frame {
         let shown = ended.len().min(self.ended_for_each).min(self.ended_left);
         self.ended_left -= shown;
         Unit {
-            strip: self.days.iter().map(day_letter).collect(),
+            strip: self.days.iter().map(|&day| day_letter(findings, day)).collect(),
             hours: hours.filter(|&(_, hours)| hours > 0.0).collect(),
             incidents_left_out: ended.len() - shown,
             incidents: open.chain(ended.into_iter().take(shown)).map(incident).collect(),
@@ -122,6 +118,19 @@ impl Frame {
             ..Unit::default()
         }
     }
+}
+
+/// A day on which an incident had evidence is a day in fault, however few its hours.
+fn day_letter(findings: &Findings, midnight: Millis) -> char {
+    let day = Coverage::of(findings.days.iter().find(|day| day.start_time.map(timestamp_millis) == Some(midnight)));
+    let spans_the_day = |incident: &proto::Incident| {
+        incident.start_time.is_some_and(|start| timestamp_millis(start) < midnight + DAY)
+            && incident.last_evidence_time.is_some_and(|last| timestamp_millis(last) >= midnight)
+    };
+    if day.hours(State::Fault) > 0.0 && findings.incidents.iter().any(spans_the_day) {
+        return letter(State::Fault);
+    }
+    prevailing(|state| day.hours(state))
 }
 
 fn incident(incident: &proto::Incident) -> Incident {

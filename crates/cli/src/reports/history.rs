@@ -15,7 +15,7 @@ use super::words::{difference_unit, sensor_name};
 /// No readings for this long, and for several of the usual intervals, make a gap.
 const SHORTEST_GAP: Millis = 15 * MINUTE;
 const LISTED_GAPS: usize = 5;
-pub(super) const NO_READINGS: char = '-';
+const NO_READINGS: char = '-';
 
 /// How much of a unit's rows a page can afford.
 #[derive(Clone, Copy, Debug)]

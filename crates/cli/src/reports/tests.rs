@@ -62,15 +62,19 @@ fn thinning_keeps_a_peak_of_one_row_and_shows_a_gap() {
 }
 
 #[test]
-fn a_day_that_could_barely_be_judged_is_not_shown_as_normal() {
+fn a_day_with_an_incident_or_hardly_a_verdict_is_not_shown_as_normal() {
     let days = vec![
         day(0, &[("learning", 4.0), ("off", 12.0), ("transient", 8.0)]),
         day(1, &[("normal", 3.0), ("off", 21.0)]),
         day(2, &[("normal", 1.0), ("out_of_range", 23.0)]),
         day(3, &[("normal", 14.0), ("fault", 10.0)]),
         day(4, &[("off", 24.0)]),
+        day(5, &[("normal", 22.0), ("fault", 2.0)]),
+        day(6, &[("normal", 22.0), ("fault", 2.0)]),
     ];
-    assert_eq!(unit_data(Findings { days, ..Findings::default() }, Table::default())["strip"], "lnrfo");
+    let on_the_last_day = Some(timestamp(START + 6 * DAY));
+    let incidents = vec![Incident { start_time: on_the_last_day, last_evidence_time: on_the_last_day, ..Incident::default() }];
+    assert_eq!(unit_data(Findings { days, incidents, ..Findings::default() }, Table::default())["strip"], "lnrfonf");
 }
 
 #[test]
