@@ -26,7 +26,7 @@ function incidentRow({ unit, incident }) {
     start: `${format.date(start)}, ${format.clock(start)}`,
     course: end == null ? stale : `ended ${format.day(end)}`,
     energy: extra_kwh >= 0.5 ? format.quantity(Math.round(extra_kwh), "kWh") : "–",
-    cost: extra_cost > 0 && `costs ${format.number(extra_cost)}`,
+    cost: extra_cost >= 0.005 && `costing ${format.money(extra_cost)}`,
     strip: dayStrip(unit),
   });
 }
@@ -46,7 +46,7 @@ const incidentList = new List("incidents", {
     .sort((a, b) => urgency(b.incident) - urgency(a.incident) || waste(b.incident) - waste(a.incident)),
   noun: "incident",
   none: "No incident was found.",
-  pageSize: 25,
+  pageSize: 30,
   row: incidentRow,
   keys: {
     unit: ({ unit }) => unit.name,
@@ -119,6 +119,7 @@ fillChoices(filters.elements.fault, incidentList.items.map(({ incident }) => inc
 fillChoices(filters.elements.group, DATA.units.map((unit) => unit.group));
 const letters = DATA.units.map((unit) => unit.strip).join("");
 for (const key of fleetView.querySelectorAll(".key")) key.append(...stateKey(letters));
+incidentList.section.classList.toggle("few-days", DATA.days.length < 4);
 const endedCount = incidentList.items.filter(({ incident }) => incident.end != null).length;
 withEnded.checked = endedCount === incidentList.items.length;
 withEnded.nextElementSibling.textContent = format.number(endedCount);

@@ -20,6 +20,7 @@ const format = {
     const digits = Math.abs(value) >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 };
     return value.toLocaleString("en", digits).replace("-", "−");
   },
+  money: (amount) => (amount < 100 ? amount.toFixed(2) : format.number(amount)),
   quantity: (value, unit) => `${format.number(value)}\u00a0${unit}`.trim(),
 
   // A reading, its expected value and their difference, all with the decimals that the difference needs.

@@ -17,7 +17,7 @@ function incidentCard(incident) {
     end: end != null && format.instant(end),
     hours: format.hours(incident.fault_hours),
     energy: extra_kwh >= 0.5 && format.quantity(Math.round(extra_kwh), "kWh"),
-    cost: extra_cost > 0 && format.number(extra_cost),
+    cost: extra_cost >= 0.005 && format.money(extra_cost),
   });
   card.classList.toggle("ended", end != null);
   return card;

@@ -66,8 +66,9 @@ pub(super) fn history(findings: &Findings, rows: &Table, resolution: Resolution)
     gaps.sort_by_key(|gap| Reverse(gap.end - gap.start));
     gaps.truncate(LISTED_GAPS);
     gaps.sort_by_key(|gap| gap.start);
-    let evidence = findings.evidence.iter().sorted_by(|a, b| b.reliability.total_cmp(&a.reliability));
-    let evidence = evidence.take(4 * resolution.sensors).map(|it| Evidence {
+    let charted = &sensors[..sensors.len().min(resolution.sensors)];
+    let evidence = charted.iter().filter_map(|sensor| findings.evidence.iter().find(|it| it.sensor == sensor.name));
+    let evidence = evidence.map(|it| Evidence {
         sensor: sensor_name(&it.sensor),
         weight: it.weight as f32,
         reliability: it.reliability as f32,
@@ -79,8 +80,8 @@ pub(super) fn history(findings: &Findings, rows: &Table, resolution: Resolution)
         bucket: series.buckets.width,
         states: series.buckets.rows.iter().map(|rows| series.letter(rows.clone())).collect(),
         fused: series.belief("belief_fault"),
-        sensors: sensors.iter().take(resolution.sensors).map(|sensor| series.trace(sensor)).collect(),
-        sensors_left_out: sensors.len().saturating_sub(resolution.sensors),
+        sensors: charted.iter().map(|sensor| series.trace(sensor)).collect(),
+        sensors_left_out: sensors.len() - charted.len(),
         evidence: evidence.collect(),
         gaps,
         gap_count,
