@@ -21,6 +21,7 @@ function lineChart({ title, style, x_label, y_label, series }) {
   const data = uPlot.join(series.map(({ x, y }) => [x, y]));
   const options = {
     height: 280,
+    padding: [8, 20, 0, 0],
     scales: { x: { time: false } },
     cursor: { y: false },
     axes: [axis({ label: x_label, size: 28, incrs: [1, 10, 100, 1e3, 1e4, 1e5].flatMap((it) => [it, 2 * it, 5 * it]) }), axis({ label: y_label, size: 46 })],
@@ -86,22 +87,33 @@ function drawPoints({ ctx, valToPos }, { x, y }, { stroke, shape }) {
   return null;
 }
 
-// Writes each series' name at the point nearest to its middle, unless another name is in the way.
+// The point nearest to the middle of `own`, if most of the points around it are of that series too.
+function homeOf(own, series) {
+  const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
+  const nearest = (among, [x, y]) =>
+    among
+      .flatMap((it) => it.x.map((_, point) => ({ of: it, at: [it.x[point], it.y[point]] })))
+      .map((point) => ({ ...point, distance: Math.hypot(point.at[0] - x, point.at[1] - y) }))
+      .sort((a, b) => a.distance - b.distance);
+  const home = nearest([own], [median(own.x), median(own.y)])[0]?.at;
+  const around = home ? nearest(series, home).slice(0, Math.min(25, own.x.length)) : [];
+  return around.filter((point) => point.of === own).length > 0.7 * around.length ? home : null;
+}
+
+// Names each series where it has a place of its own, unless another name is in the way.
 function drawNames(plot, series) {
   const { ctx, bbox, valToPos } = plot;
-  const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
   const height = 16 * uPlot.pxRatio;
   const taken = [];
   ctx.save();
   Object.assign(ctx, { font: `600 ${12 * uPlot.pxRatio}px sans-serif`, textAlign: "center", textBaseline: "middle" });
-  series.forEach(({ name, x, y }, index) => {
-    if (!plot.series[index + 1].show || !x.length) return;
-    const middle = [median(x), median(y)];
-    const distances = x.map((_, point) => Math.hypot(x[point] - middle[0], y[point] - middle[1]));
-    const point = distances.indexOf(Math.min(...distances));
+  series.forEach((own, index) => {
+    const home = plot.series[index + 1].show && homeOf(own, series);
+    if (!home) return;
+    const { name } = own;
     const half = ctx.measureText(name).width / 2 + 4;
-    const left = Math.min(Math.max(valToPos(x[point], "x", true), bbox.left + half), bbox.left + bbox.width - half);
-    const top = valToPos(y[point], "y", true) - height;
+    const left = Math.min(Math.max(valToPos(home[0], "x", true), bbox.left + half), bbox.left + bbox.width - half);
+    const top = valToPos(home[1], "y", true) - height;
     if (taken.some((it) => Math.abs(it.left - left) < it.half + half && Math.abs(it.top - top) < height)) return;
     taken.push({ left, top, half });
     ctx.fillStyle = "#ffffffd9";

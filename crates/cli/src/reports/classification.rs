@@ -77,7 +77,7 @@ pub(crate) fn selection(response: &SelectFeaturesResponse) -> Result<String> {
         figures: vec![
             Figure::new("With the chosen", percent(recall.get(chosen.saturating_sub(1)).copied()), "mean recall"),
             Figure::new("With the best number", percent(recall.iter().copied().reduce(f64::max)), "mean recall"),
-            Figure::new("Tolerance", percent(selection.tolerance), "below the best counts as about as well"),
+            Figure::new("Tolerance", percent(selection.tolerance), "the most recall given up for fewer sensors"),
         ],
         sections: selection_sections(&selection),
         notes: notes(response.row_use.as_ref(), &response.notes),

@@ -111,8 +111,8 @@ pub(super) fn map_section(rows: &Table) -> Option<Section> {
         y_label: "x2 (no unit)".into(),
         series: series.collect(),
     };
-    let guide = "Rows with like readings lie close together, so classes that mingle here are hard to tell apart. Large \
-                 classes are sampled. Choose a name in the key to hide or show it.";
+    let guide = "Rows with like readings lie close together. Classes that mingle here may still differ in ways that two \
+                 dimensions cannot show. Large classes are sampled. Choose a name in the key to hide or show it.";
     Some(Section::new("The rows as a map", guide, Block::Charts { charts: vec![chart] }))
 }
 

@@ -8,10 +8,7 @@ mod history;
 mod tests;
 mod words;
 
-#[allow(unused_imports, reason = "not every command has its --report option yet")]
-pub(crate) use {
-    classification::{evaluation, selection, training},
-    exploration::{augmentation, embedding},
-    fleet::{DETAILED_UNITS, UnitDetail, fleet, units},
-    history::UnitCharts,
-};
+pub(crate) use classification::{evaluation, selection, training};
+pub(crate) use exploration::{augmentation, embedding};
+pub(crate) use fleet::{DETAILED_UNITS, UnitDetail, fleet, units};
+pub(crate) use history::UnitCharts;

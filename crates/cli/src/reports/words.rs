@@ -35,7 +35,7 @@ pub(super) fn fault_name(name: &str) -> String {
     }
 }
 
-/// A class keeps the user's own spelling, but may break at its underscores.
+/// Spaces let a long label wrap.
 pub(super) fn class_name(label: &str) -> String {
     label.replace('_', " ")
 }
