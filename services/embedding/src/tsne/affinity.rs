@@ -7,13 +7,36 @@ use subcool_numerics::{Neighbour, NeighbourSearch, exp_f32, vectorised};
 use super::forces::Edge;
 use crate::blocks::map_blocks;
 
+/// Each row's edges, in one block of memory, since every step of the descent reads through them all.
+#[derive(Debug)]
+pub(crate) struct Graph {
+    edges: Vec<Edge>,
+    /// Where each row's edges start, and where the last one's end.
+    starts: Vec<usize>,
+}
+
+impl Graph {
+    fn new(rows: Vec<Vec<Edge>>) -> Self {
+        let mut graph = Self { edges: Vec::with_capacity(rows.iter().map(Vec::len).sum()), starts: vec![0] };
+        for edges in rows {
+            graph.edges.extend(edges);
+            graph.starts.push(graph.edges.len());
+        }
+        graph
+    }
+
+    pub(crate) fn edges(&self, row: usize) -> &[Edge] {
+        &self.edges[self.starts[row]..self.starts[row + 1]]
+    }
+}
+
 /// Rows past three times the perplexity hold next to none of the affinity.
 pub(crate) fn neighbour_count(perplexity: f32) -> usize {
     (3.0 * perplexity).ceil() as usize
 }
 
 /// Each row's edges under the joint distribution `p(i, j) = (p(j | i) + p(i | j)) / 2n`.
-pub(crate) fn joint(search: &NeighbourSearch, perplexity: f32, work: &Work) -> Result<Vec<Vec<Edge>>> {
+pub(crate) fn joint(search: &NeighbourSearch, perplexity: f32, work: &Work) -> Result<Graph> {
     let count = neighbour_count(perplexity);
     let mut edges = map_blocks(search.rows(), "Finding neighbours", work, |first, block| {
         let of_row = |(mut neighbours, row): (Vec<Neighbour>, usize)| {
@@ -25,7 +48,7 @@ pub(crate) fn joint(search: &NeighbourSearch, perplexity: f32, work: &Work) -> R
     })?;
     let own = edges[0].len();
     for row in 0..edges.len() {
-        for index in 0..own.min(edges[row].len()) {
+        for index in 0..own {
             let Edge { to, affinity } = edges[row][index];
             edges[to as usize].push(Edge { to: row as u32, affinity });
         }
@@ -38,7 +61,7 @@ pub(crate) fn joint(search: &NeighbourSearch, perplexity: f32, work: &Work) -> R
         *edges = edges.chunk_by(|a, b| a.to == b.to).map(merge).filter(|edge| edge.affinity.is_normal()).collect();
         edges.shrink_to_fit();
     });
-    Ok(edges)
+    Ok(Graph::new(edges))
 }
 
 /// `p(j | i) ∝ exp(−β d²)` over `neighbours`, the nearest first, with the β whose entropy is `ln perplexity`.

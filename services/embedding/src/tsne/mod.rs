@@ -64,10 +64,10 @@ impl Layout {
         let perplexity = settings.perplexity.min((rows.rows() - 1) as f32 / 3.0).max(1.5);
         let mut points = start(&rows, dimensions, seed);
         let landmarks = NeighbourSearch::new(rows);
-        let edges = affinity::joint(&landmarks, perplexity, work)?;
+        let graph = affinity::joint(&landmarks, perplexity, work)?;
         let divergence = with_dimensions!(
             D = dimensions,
-            descent::descend(points.values_mut().as_chunks_mut::<D>().0, &edges, settings, work)?
+            descent::descend(points.values_mut().as_chunks_mut::<D>().0, &graph, settings, work)?
         );
         Ok((Self { landmarks, points, perplexity }, divergence))
     }

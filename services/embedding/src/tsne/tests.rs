@@ -22,10 +22,10 @@ fn reference() -> (Reference, Matrix<f32>) {
 #[test]
 fn the_affinities_are_those_of_open_tsne() {
     let (reference, rows) = reference();
-    let edges = affinity::joint(&NeighbourSearch::new(rows), reference.perplexity, &Work::default()).unwrap();
-    for (edges, expected) in edges.iter().zip(&reference.first_rows_affinities) {
+    let graph = affinity::joint(&NeighbourSearch::new(rows), reference.perplexity, &Work::default()).unwrap();
+    for (row, expected) in reference.first_rows_affinities.iter().enumerate() {
         let mut found = vec![0.0; expected.len()];
-        edges.iter().for_each(|edge| found[edge.to as usize] = edge.affinity);
+        graph.edges(row).iter().for_each(|edge| found[edge.to as usize] = edge.affinity);
         approx::assert_relative_eq!(&found[..], &expected[..], epsilon = 1e-9, max_relative = 1e-3);
     }
 }
