@@ -1,57 +1,88 @@
-//! Finds the rows that may be learnt from, in tables that hold several runs or units one after another.
+//! Finds the rows in which a unit runs steadily.
+
+use std::collections::BTreeMap;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use subcool_core::{Error, Progress, Result, State};
 use subcool_proto::GateRowsRequest;
 use subcool_proto::feature_service_client::FeatureServiceClient;
-use subcool_runtime::{Channel, call_job, limited};
-use subcool_table::{Column, Table, Texts};
+use subcool_runtime::{Channel, call_job};
+use subcool_table::{Column, NO_TIME, TIME, Table, Texts};
 
 const MAX_RUNS: usize = 20_000;
 const CONCURRENT_RUNS: usize = 4;
 
 pub(crate) struct Gated {
-    /// The table as it was sent, with its impossible readings emptied.
+    /// The sensors, with their impossible readings emptied.
     pub readings: Table,
-    /// `normal` for a running, settled row, and otherwise why it is not one.
-    pub states: Texts,
+    /// `Normal` for a row that is running and settled.
+    pub states: Vec<State>,
 }
 
 impl Gated {
     pub(crate) fn settled_rows(&self) -> Vec<usize> {
-        (0..self.readings.rows()).filter(|&row| self.states.get(row) == Some(State::Normal.into())).collect()
+        (0..self.states.len()).filter(|&row| self.states[row] == State::Normal).collect()
     }
 }
 
-/// Gates `table` with no model. A new run starts wherever the time falls.
-pub(crate) async fn gate(features: &Channel, table: &Table) -> Result<Gated> {
-    if table.rows() == 0 || table.sensors().next().is_none() {
-        return Err(Error::invalid("there are no rows, or no column of numbers").on_field("rows"));
+/// Gates each run on its own. `keys` tell runs apart, and `not_sensors` are columns that have another purpose.
+pub(crate) async fn gate(
+    features: &FeatureServiceClient<Channel>,
+    rows: &Table,
+    keys: &[&Texts],
+    not_sensors: &[&str],
+    settled: bool,
+) -> Result<Gated> {
+    let is_sensor = |column: &Column| column.as_numbers().is_some() && !not_sensors.contains(&&*column.name);
+    let table = rows.select(|column| is_sensor(column) || (column.name == TIME && !settled));
+    if table.sensors().next().is_none() || table.rows() == 0 {
+        return Err(Error::invalid("there are no rows with readings in them").on_field("rows"));
     }
-    let lengths: Vec<_> = match table.time() {
-        Some(times) => times.chunk_by(|before, after| before <= after).map(<[_]>::len).collect(),
-        None => vec![table.rows()],
+    let runs = runs(&table, keys)?;
+    let gated = if runs.first().is_some_and(|run| run.len() == table.rows()) {
+        gate_run(features, table).await?
+    } else {
+        let places = places(&runs.concat(), table.rows());
+        let calls = stream::iter(runs).map(|run| gate_run(features, table.take(&run))).buffered(CONCURRENT_RUNS);
+        Table::concat(&calls.try_collect::<Vec<_>>().await?)?.take(&places)
     };
-    if lengths.len() > MAX_RUNS {
-        let message =
-            format!("the time falls more than {MAX_RUNS} times; sort each run's rows, or send no time column");
-        return Err(Error::invalid(message).on_field("rows"));
-    }
-    let (sent, mut end) = (table.select(|column| column.as_texts().is_none()), 0);
-    let runs = stream::iter(lengths).map(move |length| {
-        end += length;
-        let (run, mut client) = (sent.slice(end - length..end), limited!(FeatureServiceClient::new(features.clone())));
-        async move {
-            call_job(GateRowsRequest::default(), &run, &Progress::default(), |upload| client.gate_rows(upload)).await
-        }
-    });
-    let gated = Table::concat(&runs.buffered(CONCURRENT_RUNS).map_ok(|(_, run)| run).try_collect::<Vec<_>>().await?)?;
+    let states = gated.texts("state")?;
+    let known: Vec<State> =
+        states.names().iter().map(|name| name.parse().map_err(Error::internal)).collect::<Result<_>>()?;
+    let states = states.codes().iter().map(|&code| known.get(code as usize).copied().unwrap_or(State::BadData));
+    Ok(Gated { states: states.collect(), readings: gated.select(|column| column.as_numbers().is_some()) })
+}
 
-    let screened = |column: &Column| {
-        let cleaned =
-            gated.column(&column.name).filter(|it| it.as_numbers().is_some() && column.as_numbers().is_some());
-        Column { values: cleaned.unwrap_or(column).values.clone(), ..column.clone() }
-    };
-    let readings = Table::new(table.columns().iter().map(screened).collect())?.with_equipment(table.equipment());
-    Ok(Gated { readings, states: gated.texts("state")?.clone() })
+async fn gate_run(features: &FeatureServiceClient<Channel>, run: Table) -> Result<Table> {
+    let mut features = features.clone();
+    Ok(call_job(GateRowsRequest::default(), &run, &Progress::default(), |upload| features.gate_rows(upload)).await?.1)
+}
+
+/// The rows of each run. A row whose time is empty is in none.
+fn runs(table: &Table, keys: &[&Texts]) -> Result<Vec<Vec<usize>>> {
+    let times = table.time();
+    let timed: Vec<usize> = (0..table.rows()).filter(|&row| times.is_none_or(|times| times[row] != NO_TIME)).collect();
+    let key = |row: usize| keys.iter().map(move |texts| texts.codes()[row]);
+    let mut by_key: BTreeMap<Vec<u32>, Vec<usize>> = BTreeMap::new();
+    for stretch in timed.chunk_by(|&a, &b| key(a).eq(key(b))) {
+        by_key.entry(key(stretch[0]).collect()).or_default().extend(stretch);
+    }
+    let goes_on = |&a: &usize, &b: &usize| times.is_none_or(|times| times[a] <= times[b]);
+    let runs: Vec<Vec<usize>> =
+        by_key.values().flat_map(|rows| rows.chunk_by(goes_on)).map(<[usize]>::to_vec).collect();
+    match runs.len() {
+        0 => Err(Error::invalid("every cell of the column `time` is empty").on_field("rows")),
+        1..=MAX_RUNS => Ok(runs),
+        _ => Err(Error::invalid(format!(
+            "the rows fall into more than {MAX_RUNS} runs; sort them by time, or say that they are settled samples"
+        ))
+        .on_field("rows")),
+    }
+}
+
+/// For each of `total` rows, its place among `rows`: what puts results for those rows back in the order of all.
+pub(crate) fn places(rows: &[usize], total: usize) -> Vec<usize> {
+    let mut places = vec![Table::NO_ROW; total];
+    rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
+    places
 }

@@ -9,11 +9,12 @@ use subcool_proto::{
 use subcool_runtime::{answer, call_job};
 use subcool_table::{TIME, Table};
 
-use super::gating::naming_column;
 use super::healthy::inputs;
+use super::row_use::naming_column;
 use super::summary::conclude;
 use super::trials::map_columns;
-use super::{CONCURRENT_CALLS, Classifiers, listed, places, stage, subset};
+use super::{CONCURRENT_CALLS, Classifiers, listed, stage, subset};
+use crate::gating::{gate, places};
 
 impl Classifiers {
     /// Diagnoses rows that are running and settled, through the `baseline` of their unit if there is one.
@@ -41,7 +42,8 @@ impl Classifiers {
         let (baseline, training) = futures::try_join!(self.baseline(&request.baseline), self.training_of(&model))?;
         expect_sensors(&model, &table)?;
         let runs = naming_column(&table, &request.run_column, "run_column")?;
-        let gated = self.gate(&table, runs.as_ref().as_slice(), &[&request.run_column], request.settled).await?;
+        let gated =
+            gate(&self.features, &table, runs.as_ref().as_slice(), &[&request.run_column], request.settled).await?;
         let settled = gated.settled_rows();
         let rows = subset(&gated.readings, &settled);
         let results = self.diagnose_settled(&model, baseline.as_ref(), &rows, &progress).await?;

@@ -11,7 +11,8 @@ use subcool_runtime::call_job;
 use subcool_table::{Column, Numbers, Table};
 
 use super::labelled::Labelled;
-use super::{CONCURRENT_CALLS, Classifiers, places};
+use super::{CONCURRENT_CALLS, Classifiers};
+use crate::gating::places;
 
 pub(super) const READING: &str = "reading_";
 pub(super) const RESIDUAL: &str = "residual_";

@@ -6,8 +6,9 @@ use subcool_core::{Error, Millis, Progress, Result};
 use subcool_proto::{Labelling, RowUse};
 use subcool_table::{Table, Texts};
 
-use super::gating::{naming_column, row_use};
+use super::row_use::{naming_column, row_use};
 use super::{Classifiers, UNKNOWN, leave_out, listed};
+use crate::gating::gate;
 
 pub(super) const DEFAULT_HEALTHY_LABEL: &str = "normal";
 
@@ -66,7 +67,7 @@ impl Classifiers {
         let runs = naming_column(table, run_column, "run_column")?;
         let keys: Vec<&Texts> = units.iter().chain(&runs).collect();
         let not_sensors = [label_column, group_column, unit_column, run_column].map(String::as_str);
-        let gated = self.gate(table, &keys, &not_sensors, labelling.settled).await?;
+        let gated = gate(&self.features, table, &keys, &not_sensors, labelling.settled).await?;
 
         let (times, known, labelling) = (table.time().cloned(), known.to_vec(), labelling.clone());
         let gather = move |_: &_| {

@@ -10,10 +10,10 @@ mod diagnosing;
 mod evaluation;
 mod fingerprints;
 mod folds;
-mod gating;
 mod healthy;
 mod labelled;
 mod recipe;
+mod row_use;
 mod selection;
 mod service;
 mod summary;
@@ -80,13 +80,6 @@ fn listed(names: &[impl AsRef<str>]) -> String {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),
     }
-}
-
-/// For each of `total` rows, its place among `rows`: what puts results for those rows back in the order of all.
-fn places(rows: &[usize], total: usize) -> Vec<usize> {
-    let mut places = vec![subcool_table::Table::NO_ROW; total];
-    rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-    places
 }
 
 /// The given rows, which must rise, with no copy if they are all of them.

@@ -7,7 +7,8 @@ use subcool_core::{Result, State};
 use subcool_proto::{DiagnoseResponse, DiagnosisCount, ModelManifest, RowUse};
 use subcool_table::{Column, Table, Texts};
 
-use super::gating::{Gated, row_use};
+use super::row_use::row_use;
+use crate::gating::Gated;
 
 /// The summary, and the columns of the result. `results` has a row for each gated row.
 pub(super) fn conclude(

@@ -2,7 +2,6 @@
 
 use subcool_core::{Error, ErrorKind, Progress, Result};
 use subcool_proto::augmentation_service_client::AugmentationServiceClient;
-use subcool_proto::feature_service_client::FeatureServiceClient;
 use subcool_proto::{
     AugmentRequest, AugmentResponse, ComputeResidualsRequest, FitGeneratorRequest, GenerateRequest, GenerateResponse,
     GeneratorMethod, GeneratorReport, GeneratorSettings, ModelKind, ModelManifest, SampleGeneratorRequest,
@@ -11,7 +10,7 @@ use subcool_runtime::{call_job, limited};
 use subcool_table::{Column, Table, Texts};
 
 use super::{Exploration, without_sparse_sensors};
-use crate::gating::gate;
+use crate::gating::Gated;
 
 const STAGE: &str = "augmentation";
 const ORIGIN: &str = "origin";
@@ -26,7 +25,7 @@ impl Exploration {
         let (name, mut settings) = (request.model, request.settings.unwrap_or_default());
         self.store.check_publishable(&name, ModelKind::Generator).await?;
         let mut notes = Vec::new();
-        let real = self.settled(&rows, &settings.label_column, &mut notes).await?;
+        let real = settled_rows(&self.gate(&rows, &settings.label_column, request.settled).await?, &mut notes)?;
         let mut examples = real.clone();
         let shifts = matches!(settings.method(), GeneratorMethod::Severities | GeneratorMethod::PairedSeverities);
         if shifts && settings.drivers.is_empty() {
@@ -65,26 +64,6 @@ impl Exploration {
         Ok((GenerateResponse { model: Some(model), ..Default::default() }, rows))
     }
 
-    /// The sensors and labels of the running, settled rows.
-    async fn settled(&self, rows: &Table, label_column: &str, notes: &mut Vec<String>) -> Result<Table> {
-        rows.texts(label_column).map_err(|error| error.on_field("settings.label_column"))?;
-        let gated = gate(&self.services.features, rows).await?;
-        let settled = gated.settled_rows();
-        if settled.is_empty() {
-            return Err(
-                Error::invalid("no row is running and settled, so there is nothing to learn from").on_field("rows")
-            );
-        }
-        if settled.len() < rows.rows() {
-            notes.push(format!(
-                "Rows left out because the unit was stopped or unsettled: {}.",
-                rows.rows() - settled.len()
-            ));
-        }
-        let used = gated.readings.select(|column| column.as_numbers().is_some() || column.name == label_column);
-        Ok(without_sparse_sensors(&used.take(&settled), notes))
-    }
-
     /// Sets the drivers to those of a healthy model of `rows`, and adds any that is derived, such as a chiller's load.
     async fn with_drivers(
         &self,
@@ -96,7 +75,7 @@ impl Exploration {
         let healthy_label = if settings.healthy_label.is_empty() { "normal" } else { &settings.healthy_label };
         let marks = rows.texts(&settings.label_column)?.iter().map(|label| f64::from(label == Some(healthy_label)));
         let marked = rows.clone().with_columns([Column::numbers(MARKER, marks.collect::<Vec<_>>())])?;
-        let mut client = limited!(FeatureServiceClient::new(self.services.features.clone()));
+        let mut client = self.features();
         let request = ComputeResidualsRequest { healthy_column: MARKER.into(), ..Default::default() };
         let residuals = match call_job(request, &marked, &Progress::default(), |it| client.compute_residuals(it)).await
         {
@@ -113,6 +92,20 @@ impl Exploration {
         });
         rows.clone().with_columns(drivers.into_iter().filter(|driver| rows.column(&driver.name).is_none()))
     }
+}
+
+fn settled_rows(gated: &Gated, notes: &mut Vec<String>) -> Result<Table> {
+    let settled = gated.settled_rows();
+    if settled.is_empty() {
+        let message =
+            "no row is running and settled; if the rows are samples known to be settled, say so with --settled";
+        return Err(Error::invalid(message).on_field("rows"));
+    }
+    let left_out = gated.states.len() - settled.len();
+    if left_out > 0 {
+        notes.push(format!("Rows left out because the unit was stopped or unsettled: {left_out}."));
+    }
+    Ok(without_sparse_sensors(&gated.readings.take(&settled), notes))
 }
 
 fn measured_only(rows: &Table, sensors: &[String]) -> Table {

@@ -10,9 +10,11 @@ use subcool_runtime::{call_job, limited};
 use subcool_table::{TIME, Table};
 
 use super::{Exploration, without_sparse_sensors};
-use crate::gating::gate;
 
 const STAGE: &str = "embedding";
+
+/// A map needs the gate only to empty impossible readings, and no row may be judged by the one before it.
+const EACH_ROW_ALONE: bool = true;
 
 impl Exploration {
     pub(super) async fn fit_map(
@@ -23,9 +25,10 @@ impl Exploration {
     ) -> Result<(EmbedResponse, Table)> {
         let EmbedRequest { settings, model: name, .. } = request;
         self.store.check_publishable(&name, ModelKind::Embedding).await?;
-        let keys = keys(&rows, settings.as_ref().map_or("", |settings| &settings.label_column))?;
+        let label_column = settings.as_ref().map_or("", |settings| &settings.label_column);
+        let (keys, gated) = (keys(&rows, label_column)?, self.gate(&rows, label_column, EACH_ROW_ALONE).await?);
         let mut notes = Vec::new();
-        let readings = without_sparse_sensors(&self.screened(&rows).await?, &mut notes);
+        let readings = without_sparse_sensors(&gated.readings, &mut notes);
 
         let mut client = limited!(EmbeddingServiceClient::new(self.services.embedding));
         let request = FitMapRequest { settings, store: !name.is_empty(), ..Default::default() };
@@ -48,16 +51,12 @@ impl Exploration {
         progress: Progress,
     ) -> Result<(PlaceResponse, Table)> {
         let (model, artifact) = self.load(&request.model, ModelKind::Embedding, STAGE).await?;
-        let (keys, readings) = (keys(&rows, &request.label_column)?, self.screened(&rows).await?);
+        let keys = keys(&rows, &request.label_column)?;
+        let readings = self.gate(&rows, &request.label_column, EACH_ROW_ALONE).await?.readings;
         let mut client = limited!(EmbeddingServiceClient::new(self.services.embedding));
         let request = PlaceOnMapRequest { artifact, ..Default::default() };
         let (_, points) = call_job(request, &readings, &progress, |upload| client.place_on_map(upload)).await?;
         Ok((PlaceResponse { model: Some(model), ..Default::default() }, keys.with_columns(points.columns().to_vec())?))
-    }
-
-    /// Empties impossible readings. The times are left out, so that no row is judged by the one before it.
-    async fn screened(&self, rows: &Table) -> Result<Table> {
-        Ok(gate(&self.services.features, &rows.select(|column| column.name != TIME)).await?.readings)
     }
 }
 
@@ -67,9 +66,6 @@ fn keys(rows: &Table, label_column: &str) -> Result<Table> {
         return Err(Error::invalid(format!(
             "the label column needs another name, since `{label_column}` is a coordinate"
         )));
-    }
-    if !label_column.is_empty() {
-        rows.texts(label_column)?;
     }
     Ok(rows.select(|column| column.name == TIME || column.name == label_column))
 }

@@ -5,17 +5,19 @@ mod maps;
 
 use subcool_core::Result;
 use subcool_proto::exploration_service_server::{ExplorationService, ExplorationServiceServer};
+use subcool_proto::feature_service_client::FeatureServiceClient;
 use subcool_proto::{
     AugmentRequest, AugmentResponse, EmbedRequest, EmbedResponse, GenerateRequest, GenerateResponse, ModelKind,
     ModelManifest, PlaceRequest, PlaceResponse,
 };
-use subcool_runtime::{Context, Replies, limited, serve_job};
+use subcool_runtime::{Channel, Context, Replies, limited, serve_job};
 use subcool_store::Store;
 use subcool_table::Table;
 use tonic::service::RoutesBuilder;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::Services;
+use crate::gating::{Gated, gate};
 
 pub(crate) fn add_routes(routes: &mut RoutesBuilder, context: &Context, services: &Services) {
     let exploration = Exploration { store: context.store.clone(), services: services.clone() };
@@ -29,6 +31,22 @@ struct Exploration {
 }
 
 impl Exploration {
+    fn features(&self) -> FeatureServiceClient<Channel> {
+        limited!(FeatureServiceClient::new(self.services.features.clone()))
+    }
+
+    /// Gates the sensors of `rows`, and keeps its column of labels, if one is named, beside them.
+    async fn gate(&self, rows: &Table, label_column: &str, settled: bool) -> Result<Gated> {
+        if !label_column.is_empty() {
+            rows.texts(label_column).map_err(|error| error.on_field("settings.label_column"))?;
+        }
+        let Gated { readings, states } = gate(&self.features(), rows, &[], &[], settled).await?;
+        Ok(Gated {
+            readings: readings.with_columns(rows.column(label_column).filter(|it| it.as_texts().is_some()).cloned())?,
+            states,
+        })
+    }
+
     /// A stored model, and the digest of its one stage.
     async fn load(&self, reference: &str, kind: ModelKind, stage: &str) -> Result<(ModelManifest, String)> {
         let model = self.store.model_of_kind(reference, kind).await?;

@@ -45,6 +45,10 @@ pub(crate) struct Augment {
     #[arg(long, value_name = "LABEL", default_value = "normal", requires = "files")]
     healthy_label: String,
 
+    /// The rows are samples that are known to be settled, whatever their times
+    #[arg(long, requires = "files")]
+    settled: bool,
+
     /// Store the generator under this name or, with no FILE, draw from it [default: nothing is stored]
     #[arg(long, value_name = "NAME", value_parser = clap::builder::NonEmptyStringValueParser::new())]
     model: Option<String>,
@@ -104,6 +108,7 @@ impl Augment {
         let request = AugmentRequest {
             settings: Some(self.generator_settings(label, settings.seed)),
             model: self.model.clone().unwrap_or_default(),
+            settled: self.settled,
             ..Default::default()
         };
         let (response, rows) = call_job(request, &rows, &progress_bar(), |upload| client.augment(upload)).await?;

@@ -164,9 +164,10 @@ fn summary(response: &EmbedResponse) -> String {
         Some(divergence) => format!("its KL divergence is {divergence:.3}"),
         None => format!("it holds {:.0}% of the variance", 100.0 * report.explained_variance.iter().sum::<f64>()),
     };
+    let method = if settings.method() == MapMethod::Pca { "PCA" } else { "t-SNE" };
     let (metric, sensors) = (settings.metric().to_string().replace('_', "-"), report.sensors.len());
     let mut lines = vec![
-        format!("It is a {} map of {sensors} sensors by the {metric} metric.", settings.method()),
+        format!("It is a {method} map of {sensors} sensors by the {metric} metric."),
         format!("It keeps {:.0}% of each row's 10 nearest neighbours, and {fit}.", 100.0 * report.neighbours_kept),
     ];
     lines.extend(report.notes);
