@@ -12,6 +12,8 @@ mod rays;
 mod selection;
 mod space;
 mod svm;
+#[cfg(test)]
+mod tests;
 mod training;
 mod tuning;
 mod xgboost;

@@ -5,7 +5,7 @@
 //! averaged over the severities. So the model knows milder and worse cases than those that were labelled.
 
 use subcool_core::{Result, Work};
-use subcool_numerics::{Matrix, dot, product, solve_positive_definite, symmetric_eigen};
+use subcool_numerics::{Matrix, Standardiser, class_means, dot, product, solve_positive_definite, symmetric_eigen};
 
 use crate::examples::{Examples, Inputs, Source, Trial};
 use crate::space::{Space, balanced_covariance};
@@ -13,7 +13,10 @@ use crate::tuning::Family;
 
 /// The least variance of any direction, where each residual has a variance of 1.
 const FLOOR: f64 = 1e-3;
+const LINEAR_FLOOR: f64 = 1e-4;
+/// Degrees of freedom of the noise.
 const FREEDOM: f64 = 5.0;
+const NEARLY_GAUSSIAN: f64 = 100.0;
 /// Severities, as multiples of the labelled mean. Milder ones are left to the healthy class.
 const SEVERITIES: (f64, f64, usize) = (0.3, 3.0, 20);
 /// Rounds of fitting the directions and the rows' severities in turn.
@@ -49,7 +52,7 @@ impl Rays {
         let (points, conditions) = (space.source_points(inputs), conditions(&space, inputs));
         let width = points.columns();
         // What the floor is in the first whitening's coordinates, so that the later ones keep it.
-        let scale = subcool_numerics::Standardiser::fit(&inputs[source]).scale;
+        let scale = Standardiser::fit(&inputs[source]).scale;
         let floor_root =
             Matrix::from_fn(width, width, |row, column| FLOOR.sqrt() * scale[row] * space.linear.basis[(row, column)]);
         let floor = product(floor_root.view().t(), floor_root.view());
@@ -86,6 +89,14 @@ impl Rays {
         let (mildest, worst, count) = SEVERITIES;
         let severities = (0..count).map(|step| mildest * (worst / mildest).powf(step as f64 / (count - 1) as f64));
         Ok(Self { space: space.then(&metric), freedom: FREEDOM, severities: severities.collect(), classes })
+    }
+
+    /// Linear discriminant analysis of the readings, as the case of one severity and one Gaussian noise.
+    pub(crate) fn fit_linear(examples: &Examples) -> Result<Self> {
+        let space = Space::whitened(examples, Source::Readings, None, LINEAR_FLOOR)?;
+        let (means, width) = (class_means(&space.source_points(&examples.inputs), &examples.classes), space.width());
+        let ray = |mean: &[f64]| Ray { direction: Matrix::new(1, width, mean.to_vec()), whitener: identity(width), log_determinant: 0.0 };
+        Ok(Self { space, freedom: NEARLY_GAUSSIAN, severities: vec![1.0], classes: means.iter_rows().map(ray).collect() })
     }
 
     /// Each class's log likelihood, up to a constant.
@@ -150,9 +161,10 @@ fn identity(size: usize) -> Matrix {
     Matrix::from_fn(size, size, |row, column| f64::from(row == column))
 }
 
-/// Rays have nothing to tune; their folds serve to calibrate and compare them.
-pub(crate) struct RayFamily {
-    pub healthy: usize,
+/// These models have nothing to tune; their folds serve to calibrate and compare them.
+pub(crate) enum RayFamily {
+    FromHealth(usize),
+    Linear,
 }
 
 impl Family for RayFamily {
@@ -162,15 +174,21 @@ impl Family for RayFamily {
         1
     }
 
-    fn held_out_scores(&self, trial: &Trial, _path: usize, _work: &Work) -> Result<Vec<Matrix>> {
-        Ok(vec![Rays::fit(&trial.real, self.healthy)?.scores(&trial.held_out.inputs)])
+    fn held_out_scores(&self, trial: &Trial, path: usize, work: &Work) -> Result<Vec<Matrix>> {
+        Ok(vec![self.fit(trial, path, 0, work)?.scores(&trial.held_out.inputs)])
     }
 
     fn fit(&self, trial: &Trial, _path: usize, _step: usize, _work: &Work) -> Result<Rays> {
-        Rays::fit(&trial.real, self.healthy)
+        match *self {
+            Self::FromHealth(healthy) => Rays::fit(&trial.real, healthy),
+            Self::Linear => Rays::fit_linear(&trial.real),
+        }
     }
 
     fn describe(&self, _path: usize, _step: usize) -> String {
-        format!("severities {} to {} times the labelled mean", SEVERITIES.0, SEVERITIES.1)
+        match self {
+            Self::FromHealth(_) => format!("severities {} to {} times the mean", SEVERITIES.0, SEVERITIES.1),
+            Self::Linear => "one covariance for all classes".to_owned(),
+        }
     }
 }

@@ -27,6 +27,9 @@ const RESIDUAL_GAMMAS: [f64; 2] = [0.2, 0.5];
 const NOISE_FLOOR: f64 = 1e-3;
 /// A candidate is left out if it makes more than this multiple of the best one's errors, plus this share of the rows.
 const CLEARLY_WORSE: (f64, f64) = (2.0, 0.02);
+/// A linear model cannot bend round severities, so it is kept only where it does as well as the best, within chance.
+const LINEAR_CLEARLY_WORSE: (f64, f64) = (1.25, 0.01);
+const LINEAR: &str = "linear discriminant";
 
 #[derive(Clone, Debug)]
 pub(crate) enum Learner {
@@ -104,7 +107,7 @@ impl Contest<'_> {
         self.enter(name, &family, Model::Svm)
     }
 
-    /// Four views that go wrong on different rows.
+    /// Views that go wrong on different rows.
     fn enter_blend(&mut self) -> Result<()> {
         let (healthy, source) = (self.trials.healthy, self.trials.last.real.inputs.or_readings(Source::Residuals));
         let inputs = if source == Source::Residuals { "residuals" } else { "readings" };
@@ -116,6 +119,7 @@ impl Contest<'_> {
             gammas: &READING_GAMMAS,
         };
         self.enter("SVM on readings", &on_readings, Model::Svm)?;
+        self.enter(LINEAR, &RayFamily::Linear, Model::Rays)?;
         let whitened = SvmFamily {
             space: &|examples| whitened_space(examples, source, healthy),
             uses_generated_rows: true,
@@ -127,7 +131,7 @@ impl Contest<'_> {
         let Some(healthy) = healthy else { return Ok(()) };
         let compressed = SvmFamily { space: &|examples| Ok(compressed_space(examples, source, healthy)), ..whitened };
         self.enter(&format!("SVM on compressed {inputs}"), &compressed, Model::Svm)?;
-        self.enter("rays from health", &RayFamily { healthy }, Model::Rays)
+        self.enter("rays from health", &RayFamily::FromHealth(healthy), Model::Rays)
     }
 
     /// The members get equal weights: the folds can show that one fails, but not how each does on unseen severities.
@@ -136,7 +140,8 @@ impl Contest<'_> {
         let least = self.entries.iter().map(|(candidate, _)| error(candidate)).fold(1.0, f64::min);
         let (mut candidates, mut members, mut opinions) = (Vec::new(), Vec::new(), Vec::new());
         for (mut candidate, member) in self.entries {
-            candidate.is_kept = error(&candidate) <= CLEARLY_WORSE.0 * least + CLEARLY_WORSE.1;
+            let (multiple, share) = if candidate.name == LINEAR { LINEAR_CLEARLY_WORSE } else { CLEARLY_WORSE };
+            candidate.is_kept = error(&candidate) <= multiple * least + share;
             if candidate.is_kept {
                 members.push(member);
                 opinions.push(candidate.held_out.probabilities.clone());

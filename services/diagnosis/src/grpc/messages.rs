@@ -58,7 +58,7 @@ pub(super) fn candidates(candidates: Vec<Candidate>) -> Vec<wire::Candidate> {
             true if tried == 1 => "the method asked for",
             true if held_out.mean_recall == best => "the best on the folds",
             true => "close enough to the best to gain from blending",
-            false => "more than twice the errors of the best",
+            false => "clearly worse than the best",
         };
         let (mean_recall, log_loss, weight) =
             (held_out.mean_recall, held_out.log_loss, f64::from(is_kept) / kept as f64);

@@ -173,3 +173,43 @@ fn load_grid(stored: StoredGrid, rows: Option<usize>, columns: usize) -> Option<
     let matrix = Matrix::checked(stored.row_count as usize, stored.column_count as usize, stored.values)?;
     (rows.is_none_or(|rows| rows == matrix.rows()) && columns == matrix.columns()).then_some(matrix)
 }
+
+#[cfg(test)]
+mod tests {
+    use prost::Message;
+    use subcool_core::{ErrorKind, Work};
+
+    use super::*;
+    use crate::calibration::{mean_recall, winners};
+    use crate::tests::{learners, trials};
+    use crate::training::train;
+
+    /// A classifier with a member of every kind, as the first release stored it.
+    const FIRST_FORMAT: &[u8] = include_bytes!("../../reference/classifier-v1.binpb");
+
+    #[test]
+    fn a_loaded_classifier_answers_as_it_did_when_fitted() {
+        let trials = trials();
+        let names = Names { classes: vec![String::new(); 3], inputs: ["a", "b", "c"].map(|name| format!("reading_{name}")).to_vec() };
+        let mut all: Option<StoredClassifier> = None; //GEN
+        for learner in learners() {
+            let fitted = train(&learner, &trials, &Work::default()).unwrap().classifier;
+            let (loaded, _) = load(save(&fitted, &names).unwrap()).unwrap();
+            let [before, after] = [&fitted, &loaded].map(|classifier| classifier.diagnose(&trials.last.held_out.inputs).unwrap());
+            assert_eq!((before.probabilities, before.verdicts), (after.probabilities, after.verdicts));
+            let one = save(&fitted, &names).unwrap(); match &mut all { Some(all) => all.members.extend(one.members), None => all = Some(one) } //GEN
+        }
+        std::fs::write("reference/classifier-v1.binpb", all.unwrap().encode_to_vec()).unwrap(); //GEN
+    }
+
+    #[test]
+    fn the_first_format_still_loads_and_a_misshapen_one_is_refused() {
+        let mut stored = StoredClassifier::decode(FIRST_FORMAT).unwrap();
+        let rows = trials().last.held_out;
+        let probabilities = load(stored.clone()).unwrap().0.diagnose(&rows.inputs).unwrap().probabilities;
+        assert!(mean_recall(&winners(&probabilities), &rows.classes) > 0.7);
+        approx::assert_abs_diff_eq!(probabilities.row(0), &[0.0, 0.0, 0.0][..], epsilon = 1e-4);
+        stored.inputs.pop();
+        assert_eq!(load(stored).unwrap_err().kind(), ErrorKind::Damaged);
+    }
+}

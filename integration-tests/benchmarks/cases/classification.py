@@ -1,0 +1,136 @@
+"""SVM grid search and diagnosis beside scikit-learn, and feature selection beside XGBoost."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from ..case import Case, Comparison, Size
+from ..labelled_readings import LABELS, Classes, Rows, balanced_classes, readings, table
+from ..product import TOPOLOGIES, Product
+from ..rpc import Client
+from ..timing import timed
+
+SENSORS = 20
+COSTS, GAMMAS, FOLDS = [10, 1000, 30_000], [0.003, 0.03, 0.3], 3
+# Two searches may settle on different settings that are about as good.
+TOLERANCE = 0.005
+SCALE = {"small": 0.1, "usual": 1, "large": 10}
+
+
+def noisy_rows(count: int, sensors: int, seed: int, class_count: int = len(LABELS)) -> tuple[Rows, Classes]:
+    """With enough noise that a few rows in a hundred are named wrongly, as in measured data."""
+    classes = balanced_classes(count) % class_count
+    return readings(classes, sensors, seed) + np.random.default_rng(seed + 1).normal(0, 0.15, (count, sensors)), classes
+
+
+def svm_pipeline(**settings: float) -> Any:
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from sklearn.svm import SVC
+
+    return make_pipeline(StandardScaler(), SVC(class_weight="balanced", cache_size=1000, **settings))
+
+
+def train_command(product: Product, costs: list[int], gammas: list[float]) -> str:
+    grid = f"--costs={','.join(map(str, costs))}", f"--gammas={','.join(map(str, gammas))}", f"--search-folds={FOLDS}"
+    return product.run("train", "train.parquet", "--label=label", "--model=svm", "--method=svm", *grid)
+
+
+def grid_search(product: Product, size: Size) -> Iterator[Comparison | str]:
+    from joblib import parallel_config
+    from sklearn.model_selection import GridSearchCV
+
+    count = int(8_000 * SCALE[size])
+    rows, classes = noisy_rows(count + 4_000, SENSORS, product.seed)
+    known = table(rows[:count], classes[:count])
+    pq.write_table(known, product.folder / "train.parquet")
+    pq.write_table(table(rows[count:], classes[count:]), product.folder / "test.parquet")
+
+    def accuracy() -> float:
+        scored = product.run("evaluate", "test.parquet", "--label=label", "--model=svm", "--json")
+        return float(json.loads(scored)["evaluation"]["accuracy"])
+
+    results = {"command line": (timed(partial(train_command, product, COSTS, GAMMAS))[0], accuracy())}
+    if size == "large":
+        ours, score = results["command line"]
+        yield f"{count:,} × {SENSORS} takes {ours.seconds:.3g} s and scores {score:.1%}; its folds are thinned, so it has no peer"
+        return
+    settings = {"method": "CLASSIFIER_METHOD_SVM", "folds": FOLDS, "grid": {"costs": COSTS, "gammas": GAMMAS}}
+    for topology in TOPOLOGIES:
+        with product.gateway(topology) as address:
+            train = partial(Client(address).job, "ClassificationService.Train", known, model="svm", settings=settings)
+            results[f"gRPC, {topology}"] = timed(partial(train, labelling={"label_column": "label"}))[0], accuracy()
+
+    grid = {"svc__C": COSTS, "svc__gamma": [gamma / SENSORS for gamma in GAMMAS]}
+    # LIBSVM releases the interpreter's lock, so threads use every core and start at once.
+    with parallel_config("threading"):
+        peer, search = timed(lambda: GridSearchCV(svm_pipeline(), grid, cv=FOLDS, n_jobs=-1).fit(rows[:count], classes[:count]))
+    peer_score = search.score(rows[count:], classes[count:])
+    # With few rows, the choice of settings is itself a matter of chance.
+    tolerance = TOLERANCE / min(1.0, SCALE[size]) ** 0.5
+    for interface, (ours, score) in results.items():
+        evidence = f"accuracy on new rows: {score:.1%} against {peer_score:.1%}"
+        yield Comparison(f"{count:,} × {SENSORS}, 9 settings, 3 folds", interface, ours, peer, score > peer_score - tolerance, evidence)
+
+
+def diagnosis(product: Product, size: Size) -> Iterator[Comparison]:
+    from joblib import Parallel, cpu_count, delayed
+
+    count, cost, gamma = int(100_000 * SCALE[size]), 10, 0.3
+    rows, classes = noisy_rows(8_000 + count, SENSORS, product.seed)
+    pq.write_table(table(rows[:8_000], classes[:8_000]), product.folder / "train.parquet")
+    new = table(rows[8_000:], classes[8_000:]).drop_columns("label")
+    pq.write_table(new, product.folder / "new.parquet")
+    train_command(product, [cost], [gamma])
+
+    svm, part = svm_pipeline(C=cost, gamma=gamma / SENSORS).fit(rows[:8_000], classes[:8_000]), rows[8_000:108_000]
+    parallel = Parallel(n_jobs=-1, prefer="threads")
+    peer, named = timed(lambda: np.concatenate(parallel(delayed(svm.predict)(one) for one in np.array_split(part, cpu_count()))))
+
+    def compare(interface: str, ours: Any, result: pa.Table) -> Comparison:
+        same = float(np.mean(np.array(result["diagnosis"][: len(part)].to_pylist()) == LABELS[named]))
+        evidence = f"the same class in {same:.2%} of rows" + ("; peer scaled from a tenth" if len(part) < count else "")
+        return Comparison(f"{count:,} rows", interface, ours, peer.scaled(count / len(part)), same > 0.995, evidence)
+
+    ours, _ = timed(lambda: product.run("diagnose", "new.parquet", "--model=svm", "--out=out.parquet"))
+    yield compare("command line", ours, pq.read_table(product.folder / "out.parquet"))
+    for topology in TOPOLOGIES:
+        with product.gateway(topology) as address:
+            ours, (_, result) = timed(partial(Client(address).job, "ClassificationService.Diagnose", new, model="svm"))
+            yield compare(f"gRPC, {topology}", ours, result)
+
+
+def feature_selection(product: Product, size: Size) -> Iterator[Comparison]:
+    from ..peers.feature_selection import select
+
+    count = int(30_000 * SCALE[size])
+    rows, classes = noisy_rows(count, 18, product.seed, class_count=3)
+    sent = table(rows, classes)
+    pq.write_table(sent, product.folder / "rows.parquet")
+    peer, (peer_chosen, peer_score) = timed(lambda: select(rows, classes))
+
+    def compare(interface: str, ours: Any, chosen: list[str], curve: list[float]) -> Comparison:
+        score = curve[len(chosen) - 1]
+        evidence = f"{len(chosen)} sensors score {score:.1%}, against {len(peer_chosen)} and {peer_score:.1%}"
+        return Comparison(f"{count:,} × 18", interface, ours, peer, score > peer_score - 0.03, evidence)
+
+    ours, printed = timed(lambda: product.run("select-features", "rows.parquet", "--label=label", "--json"))
+    found = json.loads(printed)["selection"]
+    yield compare("command line", ours, found["chosen"], found["rankings"][0]["xgboost_accuracy"])
+    for topology in TOPOLOGIES:
+        with product.gateway(topology) as address:
+            job = partial(Client(address).job, "ClassificationService.SelectFeatures", sent)
+            ours, (reply, _) = timed(partial(job, labelling={"label_column": "label"}))
+            yield compare(f"gRPC, {topology}", ours, reply.selection.chosen, reply.selection.rankings[0].xgboost_accuracy)
+
+
+CASES = [
+    Case("svm-search", "scikit-learn", 2, grid_search),
+    Case("svm-diagnosis", "scikit-learn", 5, diagnosis),
+    Case("feature-selection", "the same procedure on XGBoost", 1, feature_selection),
+]

@@ -1,0 +1,148 @@
+//! The algorithms against scikit-learn's numbers and against their own definitions.
+
+use approx::assert_abs_diff_eq;
+use proptest::prelude::*;
+use rand::RngExt;
+use serde::Deserialize;
+use subcool_core::{ErrorKind, Work};
+use subcool_numerics::{Matrix, seeded};
+
+use crate::adaboost::AdaBoost;
+use crate::calibration::{Calibrated, softmax, winners};
+use crate::evaluation::Confusion;
+use crate::examples::{Examples, Inputs, Source, Trial, Trials};
+use crate::rays::Rays;
+use crate::space::Space;
+use crate::svm::{Strategy, Svm};
+use crate::training::{Learner, train};
+
+#[derive(Deserialize)]
+struct Reference {
+    rows: Vec<Vec<f64>>,
+    classes: Vec<usize>,
+    queries: Vec<Vec<f64>>,
+    svm: Vec<SvmReference>,
+    adaboost_weights: Vec<f64>,
+    adaboost_classes: Vec<usize>,
+    mean_recall: f64,
+    precisions: Vec<f64>,
+}
+
+#[derive(Deserialize)]
+struct SvmReference {
+    cost: f64,
+    gamma: f64,
+    pairs: Vec<Vec<f64>>,
+    rest: Vec<Vec<f64>>,
+}
+
+fn inputs(rows: &[Vec<f64>]) -> Inputs {
+    Inputs::of_readings(Matrix::from_columns(rows).transposed())
+}
+
+fn reference() -> (Reference, Examples) {
+    let reference: Reference = serde_json::from_str(include_str!("../reference/scikit_learn.json")).unwrap();
+    let examples = Examples { inputs: inputs(&reference.rows), classes: reference.classes.clone(), class_count: 3 };
+    (reference, examples)
+}
+
+/// The reference rows, split into even and odd ones.
+pub(crate) fn trials() -> Trials {
+    let (_, examples) = reference();
+    let half = |parity| examples.take(&(parity..examples.classes.len()).step_by(2).collect::<Vec<_>>());
+    let trial = |parity| Trial { real: half(parity), augmented: None, held_out: half(1 - parity) };
+    Trials { folds: vec![trial(0), trial(1)], last: trial(0), healthy: Some(0) }
+}
+
+pub(crate) fn learners() -> [Learner; 4] {
+    let svm = Learner::Svm { strategy: Strategy::OneVersusRest, costs: vec![1.0], gammas: vec![1.0] };
+    let boosting = crate::xgboost::Boosting { depth: 2, rounds: 3, learning_rate: 0.3 };
+    [Learner::Blend, svm, Learner::Xgboost(Some(boosting)), Learner::AdaBoost]
+}
+
+#[test]
+fn svm_decisions_match_scikit_learn_from_a_warm_start() {
+    let (reference, examples) = reference();
+    let space = Space::standardised(&examples, Source::Readings);
+    for SvmReference { cost, gamma, pairs, rest } in reference.svm {
+        for (strategy, expected) in [(Strategy::OneVersusOne, pairs), (Strategy::OneVersusRest, rest)] {
+            let path = Svm::fit(&examples, &space, strategy, gamma, &[cost / 10.0, cost], &Work::default()).unwrap();
+            assert_abs_diff_eq!(path[1].decisions(&inputs(&reference.queries)).values(), &expected.concat()[..], epsilon = 0.01);
+        }
+    }
+}
+
+#[test]
+fn adaboost_and_the_measures_match_scikit_learn() {
+    let (reference, examples) = reference();
+    let boosted = AdaBoost::fit(&examples, 1, 10, &Work::default()).unwrap();
+    let weights: Vec<f64> = boosted.trees.iter().map(|tree| tree.weight).collect();
+    assert_abs_diff_eq!(weights[..], reference.adaboost_weights[..], epsilon = 1e-9);
+    let named = winners(&boosted.scores(&examples.inputs));
+    assert_eq!(named, reference.adaboost_classes);
+
+    let mut confusion = Confusion::new(3, Some(0));
+    examples.classes.iter().zip(named).for_each(|(&class, named)| confusion.add(class, Some(named), 1.0));
+    assert_abs_diff_eq!(confusion.mean_recall(), reference.mean_recall, epsilon = 1e-12);
+    assert_abs_diff_eq!([0, 1, 2].map(|class| confusion.precision(class).unwrap())[..], reference.precisions[..]);
+}
+
+#[test]
+fn each_kind_of_error_has_its_own_measure() {
+    let mut confusion = Confusion::new(3, Some(0));
+    let rows = [(0, Some(0)), (0, Some(0)), (0, Some(1)), (0, None), (1, Some(0)), (1, Some(2)), (1, Some(2)), (2, Some(2))];
+    rows.into_iter().for_each(|(class, named)| confusion.add(class, named, named.map_or(f64::NAN, |_| 1.0)));
+    assert_eq!([confusion.false_alarms(), confusion.misses(), confusion.misdiagnoses()], [0.5, 0.25, 0.5].map(Some));
+    assert_eq!([confusion.accuracy(), confusion.unknown()], [0.375, 0.125].map(Some));
+    assert_abs_diff_eq!(confusion.calibration_error(), 4.0 / 7.0);
+}
+
+#[test]
+fn calibration_recovers_the_sharpness_that_drew_the_classes() {
+    let mut generator = seeded(0, 0);
+    let scores = Matrix::from_fn(20_000, 2, |_, _| generator.random_range(-1.0..1.0));
+    let classes: Vec<usize> = softmax(&scores, 3.0).column(1).map(|chance| usize::from(generator.random_bool(chance))).collect();
+    assert_abs_diff_eq!(Calibrated::fit(&scores, &classes).sharpness, 3.0, epsilon = 0.1);
+}
+
+#[test]
+fn rays_know_milder_and_worse_cases_than_they_were_shown() {
+    // Each fault's mean lies nearer to the other's severe cases than its own does.
+    let (directions, mut generator) = ([[0.0, 0.0], [10.0, 0.0], [30.0, 15.0]], seeded(0, 0));
+    let classes: Vec<usize> = (0..300).map(|row| row % 3).collect();
+    let rows = Matrix::from_fn(300, 2, |row, column| directions[row % 3][column] + generator.random_range(-1.0..1.0));
+    let rays = Rays::fit(&Examples { inputs: Inputs::of_readings(rows), classes, class_count: 3 }, 0).unwrap();
+    assert_eq!(winners(&rays.scores(&inputs(&[vec![0.3, 0.0], vec![29.0, 0.0], vec![10.0, 5.0]]))), [0, 1, 2]);
+}
+
+#[test]
+fn every_learner_stops_when_its_caller_leaves() {
+    let work = Work::default();
+    work.cancel();
+    for learner in learners() {
+        assert_eq!(train(&learner, &trials(), &work).err().map(|error| error.kind()), Some(ErrorKind::Cancelled));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 24, rng_seed: prop::test_runner::RngSeed::Fixed(0), ..Default::default() })]
+
+    /// The conditions of optimality: a row inside the margin is a support vector, and one beyond it is not. Rounded rows
+    /// repeat, even across classes, and the largest problems exceed one working set.
+    #[test]
+    fn an_svm_is_optimal(count in 2..2500_usize, cost in 0.1..30.0, gamma in 0.01..20.0, seed: u64) {
+        let mut generator = seeded(seed, 0);
+        let rows = Matrix::from_fn(count, 3, |row, _| f64::from(generator.random_range(0..16)) + 4.0 * (row % 2) as f64);
+        let examples = Examples { inputs: Inputs::of_readings(rows), classes: (0..count).map(|row| row % 2).collect(), class_count: 2 };
+        let space = Space::standardised(&examples, Source::Readings);
+        let svm = Svm::fit(&examples, &space, Strategy::OneVersusOne, gamma, &[cost], &Work::default()).unwrap().remove(0);
+        let (points, decisions) = (space.points(&examples.inputs).map(|value| value as f32), svm.decisions(&examples.inputs));
+        let margins = decisions.column(0).zip(&examples.classes).map(|(decision, &class)| if class == 0 { decision } else { -decision });
+        for ((margin, point), &class) in margins.zip(points.iter_rows()).zip(&examples.classes) {
+            let is_support = svm.supports[class].vectors.iter_rows().any(|vector| vector == point);
+            prop_assert!(if is_support { margin < 1.01 } else { margin > 0.99 }, "margin {margin}");
+        }
+        let total: f32 = svm.supports.iter().flat_map(|support| support.weights.values()).sum();
+        prop_assert!(total.abs() < 0.05);
+    }
+}
