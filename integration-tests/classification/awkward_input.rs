@@ -27,7 +27,9 @@ fn rows_that_cannot_teach_are_refused_and_nothing_is_stored() {
 fn messy_rows_give_a_sound_model() {
     let deployment = Deployment::new(Topology::OneProcess);
     let header = format!("{HEADER},copy,constant,sparse");
-    let widen = |row: usize, cells: &mut Vec<String>| cells.extend([cells[1].clone(), "7".into(), if row < 9 { row.to_string() } else { String::new() }]);
+    let widen = |row: usize, cells: &mut Vec<String>| {
+        cells.extend([cells[1].clone(), "7".into(), if row < 9 { row.to_string() } else { String::new() }])
+    };
     let spoil = |row: usize, cells: &mut Vec<String>| {
         widen(row, cells);
         match row {
@@ -56,13 +58,17 @@ fn more_columns_than_rows_and_numbers_for_labels_are_learnt() {
     let header = (0..40).fold(HEADER.to_owned(), |header, column| format!("{header},s{column}"));
     let widen = |row: usize, cells: &mut Vec<String>| {
         cells[4] = (row % 3).to_string();
-        cells.extend((0..40).map(|column| ((row % 3 * column % 7) as f64 + 0.1 * ((row * (column + 1)) as f64).sin()).to_string()));
+        cells.extend(
+            (0..40)
+                .map(|column| ((row % 3 * column % 7) as f64 + 0.1 * ((row * (column + 1)) as f64).sin()).to_string()),
+        );
     };
     write(&deployment, "train.csv", &csv(&header, 0..12, widen));
     write(&deployment, "test.csv", &csv(&header, 12..18, widen));
     for options in ["", "--healthy-label 0", "--method pca-svm"] {
         deployment.run(&format!("train train.csv --label label --model m {options}"));
-        let named: Vec<String> = diagnose(&deployment, "test.csv --model m").iter().map(|row| row["diagnosis"].clone()).collect();
+        let named: Vec<String> =
+            diagnose(&deployment, "test.csv --model m").iter().map(|row| row["diagnosis"].clone()).collect();
         assert_eq!(named, (0..6).map(|row| (row % LABELS.len()).to_string()).collect::<Vec<_>>(), "{options}");
     }
 }

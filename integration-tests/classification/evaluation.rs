@@ -38,7 +38,8 @@ fn neighbouring_rows_stay_on_one_side_of_a_split() {
     };
     write(&deployment, "rows.csv", &csv("time,a,b,hour,label", 0..400, by_hour));
     let score = |options: &str| {
-        let scored = deployment.json(&format!("evaluate rows.csv --label label --method svm --costs 100 --gammas 100 {options}"));
+        let scored = deployment
+            .json(&format!("evaluate rows.csv --label label --method svm --costs 100 --gammas 100 {options}"));
         (scored["evaluation"]["mean_recall"].as_f64().unwrap(), scored["protocol"].as_str().unwrap().to_owned())
     };
     for (options, split) in [("--ignore hour", "blocks of time"), ("--group hour", "by `hour`")] {

@@ -25,7 +25,8 @@ fn readings(row: usize, severity: f64) -> [f64; 4] {
 fn csv(header: &str, rows: Range<usize>, edit: impl Fn(usize, &mut Vec<String>)) -> String {
     let mut text = format!("{header}\n");
     for row in rows {
-        let mut cells: Vec<String> = readings(row, 1.0).iter().map(f64::to_string).chain([LABELS[row % 3].into()]).collect();
+        let mut cells: Vec<String> =
+            readings(row, 1.0).iter().map(f64::to_string).chain([LABELS[row % 3].into()]).collect();
         edit(row, &mut cells);
         writeln!(text, "{}", cells.join(",")).unwrap();
     }

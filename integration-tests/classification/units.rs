@@ -12,8 +12,12 @@ fn history(seed: u64, charges: [f64; 2]) -> Table {
     let change = |index: usize| START + (6 + 2 * index as i64) * DAY;
     let fault = |index: usize| Fault::new(Defect::Charge(charges[index]), change(index)).repaired_at(change(index + 1));
     let (length, interval, faults) = (10 * DAY, 10 * MINUTE, vec![fault(0), fault(1)]);
-    let table = Unit { length, interval, faults, off_at_night: true, ..Unit::new(EquipmentKind::Vrf, seed) }.simulate().unwrap();
-    let label = |&time: &i64| Some(["normal", "under", "over"][usize::from(time >= change(0)) + usize::from(time >= change(1))]);
+    let table = Unit { length, interval, faults, off_at_night: true, ..Unit::new(EquipmentKind::Vrf, seed) }
+        .simulate()
+        .unwrap();
+    let label = |&time: &i64| {
+        Some(["normal", "under", "over"][usize::from(time >= change(0)) + usize::from(time >= change(1))])
+    };
     let labels = Column::texts("label", table.time().unwrap().iter().map(label).collect());
     table.with_columns([labels]).unwrap()
 }

@@ -3,13 +3,13 @@
 use futures::{StreamExt, TryStreamExt, stream};
 use subcool_core::{Error, Progress, Result};
 use subcool_proto::{
-    ClassifierMethod, ClassifyRequest, DiagnoseRequest, DiagnoseResponse, ExportTreesRequest, ExportTreesResponse,
-    GetTreesRequest, ModelKind, ModelManifest, PlaceOnMapRequest, StoredTraining,
+    ClassifyRequest, DiagnoseRequest, DiagnoseResponse, ExportTreesRequest, ExportTreesResponse, GetTreesRequest,
+    ModelKind, ModelManifest, PlaceOnMapRequest, StoredTraining,
 };
 use subcool_runtime::{answer, call_job};
 use subcool_table::{TIME, Table};
 
-use super::healthy::inputs;
+use super::healthy::{RESIDUAL, View, inputs, is_condition};
 use super::row_use::naming_column;
 use super::summary::conclude;
 use super::trials::map_columns;
@@ -93,9 +93,11 @@ impl Classifiers {
         progress: &Progress,
     ) -> Result<Table> {
         expect_sensors(model, rows)?;
-        let with_residuals = model.method == ClassifierMethod::Auto.to_string();
+        let view = view_of(model);
         let reference = match model.stages.get(stage::FEATURES) {
-            Some(healthy_model) if with_residuals || own.is_some() => Some(self.residuals(healthy_model, rows).await?),
+            Some(healthy_model) if view != View::Readings || own.is_some() => {
+                Some(self.residuals(healthy_model, rows).await?)
+            }
             None if own.is_some() => {
                 let message =
                     format!("the model `{}` had too few healthy rows to be used on another unit", model.reference);
@@ -103,7 +105,7 @@ impl Classifiers {
             }
             _ => None,
         };
-        let mut table = inputs(rows, &model.sensors, reference.as_ref(), own, with_residuals)?;
+        let mut table = inputs(rows, &model.sensors, reference.as_ref(), own, view)?;
         if let Some(map) = model.stages.get(stage::MAP) {
             let (request, mut embedding) =
                 (PlaceOnMapRequest { artifact: map.clone(), ..Default::default() }, self.embedding.clone());
@@ -130,8 +132,20 @@ impl Classifiers {
     pub(super) async fn trees(&self, request: ExportTreesRequest) -> Result<ExportTreesResponse> {
         let model = self.store.model_of_kind(&request.model, ModelKind::Classifier).await?;
         let request = GetTreesRequest { artifact: artifact(&model, stage::CLASSIFIER)?.to_owned() };
-        Ok(answer(self.diagnosis.clone().get_trees(request).await)?.trees.unwrap_or_default())
+        let mut trees = answer(self.diagnosis.clone().get_trees(request).await)?.trees.unwrap_or_default();
+        if view_of(&model) == View::Residuals {
+            trees
+                .sensors
+                .iter_mut()
+                .filter(|sensor| !is_condition(sensor))
+                .for_each(|sensor| sensor.insert_str(0, RESIDUAL));
+        }
+        Ok(trees)
     }
+}
+
+fn view_of(model: &ModelManifest) -> View {
+    if model.stages.contains_key(stage::RESIDUALS) { View::of(&model.method, &model.sensors) } else { View::Readings }
 }
 
 /// Chunks whose results fit a message too, however few the sensors and many the classes.

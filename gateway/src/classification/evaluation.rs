@@ -97,8 +97,7 @@ impl Classifiers {
             return Err(too_few_rows("no row is running, settled and labelled", &remarks));
         }
         let known: StoredFingerprints = self.store.artifact(artifact(model, stage::TRAINING_ROWS)?).await?;
-        let hashes = fingerprints::of_rows(&labelled.readings, &model.sensors)?;
-        let is_new: Vec<bool> = hashes.iter().map(|hash| known.hashes.binary_search(hash).is_err()).collect();
+        let is_new = fingerprints::are_new(&labelled.readings, &known, &model.sensors)?;
         let seen = is_new.iter().filter(|&&is_new| !is_new).count();
         if seen as f64 > TRAINING_SHARE * is_new.len() as f64 {
             return Ok(None);

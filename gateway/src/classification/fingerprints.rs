@@ -8,7 +8,7 @@ use subcool_table::Table;
 const FNV: (u64, u64) = (0xcbf2_9ce4_8422_2325, 0x0100_0000_01b3);
 
 /// One for each row. Single precision makes them the same whichever format the readings were saved in.
-pub(super) fn of_rows(readings: &Table, sensors: &[String]) -> Result<Vec<u64>> {
+fn of_rows(readings: &Table, sensors: &[String]) -> Result<Vec<u64>> {
     let mut hashes = vec![FNV.0; readings.rows()];
     for sensor in sensors {
         for (hash, &value) in hashes.iter_mut().zip(readings.numbers(sensor)?) {
@@ -19,9 +19,17 @@ pub(super) fn of_rows(readings: &Table, sensors: &[String]) -> Result<Vec<u64>> 
     Ok(hashes)
 }
 
-pub(super) fn stored(readings: &Table, sensors: &[String]) -> Result<StoredFingerprints> {
-    let mut hashes = of_rows(readings, sensors)?;
+/// Of the rows that a model was trained on, where it reads the `chosen` sensors.
+pub(super) fn stored(readings: &Table, chosen: &[String]) -> Result<StoredFingerprints> {
+    let sensors: Vec<String> = readings.sensors().map(|(column, _)| column.name.clone()).collect();
+    let mut hashes = [of_rows(readings, &sensors)?, of_rows(readings, chosen)?].concat();
     hashes.sort_unstable();
     hashes.dedup();
-    Ok(StoredFingerprints { hashes })
+    Ok(StoredFingerprints { hashes, sensors })
+}
+
+/// For each row, whether it is not among the `known`.
+pub(super) fn are_new(readings: &Table, known: &StoredFingerprints, chosen: &[String]) -> Result<Vec<bool>> {
+    let hashes = of_rows(readings, &known.sensors).or_else(|_| of_rows(readings, chosen))?;
+    Ok(hashes.iter().map(|hash| known.hashes.binary_search(hash).is_err()).collect())
 }

@@ -5,8 +5,8 @@
 //! That serves every method, whether it reads readings or residuals.
 
 use futures::{StreamExt, TryStreamExt, stream};
-use subcool_core::{Error, ErrorKind, Progress, Result};
-use subcool_proto::{ComputeResidualsRequest, FitFeaturesRequest};
+use subcool_core::{Error, ErrorKind, Progress, Result, Role};
+use subcool_proto::{ClassifierMethod, ComputeResidualsRequest, FitFeaturesRequest};
 use subcool_runtime::call_job;
 use subcool_table::{Column, Numbers, Table};
 
@@ -19,6 +19,39 @@ pub(super) const RESIDUAL: &str = "residual_";
 pub(super) const DRIVER: &str = "driver_";
 /// No header can be this, since readers trim them.
 const HEALTHY_MARK: &str = " healthy ";
+
+/// What a classifier is given of each sensor.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum View {
+    Readings,
+    /// Readings, residuals and drivers.
+    Everything,
+    /// Residuals in place of readings, but for the operating conditions. A tree looks at one sensor at a time, and so
+    /// needs many to allow for load and weather by itself.
+    Residuals,
+}
+
+impl View {
+    /// The view of a method, where a healthy model can be fitted to `sensors`.
+    pub(super) fn of(method: &str, sensors: &[String]) -> Self {
+        let conditions = sensors.iter().filter(|sensor| is_condition(sensor)).count();
+        if method == ClassifierMethod::Auto.to_string() {
+            Self::Everything
+        } else if method == ClassifierMethod::XgboostSelect.to_string() && (1..sensors.len()).contains(&conditions) {
+            Self::Residuals
+        } else {
+            Self::Readings
+        }
+    }
+}
+
+/// Whether healthy models take the operating conditions from this sensor.
+pub(super) fn is_condition(sensor: &str) -> bool {
+    use Role::*;
+    let conditions =
+        [ChwEnteringTemp, ChwLeavingTemp, ChwFlow, CwEnteringTemp, OutdoorTemp, ReturnAirTemp, CompressorSpeed, Mode];
+    sensor.parse().is_ok_and(|role| conditions.contains(&role))
+}
 
 /// Which of a unit's healthy rows its own healthy model is fitted on.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,7 +69,7 @@ impl Classifiers {
     }
 
     /// As [`residuals`](Self::residuals), against a model of the rows that are `healthy`, which is not stored.
-    pub(super) async fn residuals_from(&self, healthy: impl Iterator<Item = bool>, readings: &Table) -> Result<Table> {
+    async fn residuals_from(&self, healthy: impl Iterator<Item = bool>, readings: &Table) -> Result<Table> {
         let marks = Column::numbers(HEALTHY_MARK, healthy.map(f64::from).collect::<Numbers>());
         let request = ComputeResidualsRequest { healthy_column: HEALTHY_MARK.to_owned(), ..Default::default() };
         self.compute_residuals(request, &readings.clone().with_columns([marks])?).await
@@ -45,6 +78,16 @@ impl Classifiers {
     async fn compute_residuals(&self, request: ComputeResidualsRequest, rows: &Table) -> Result<Table> {
         let mut features = self.features.clone();
         Ok(call_job(request, rows, &Progress::default(), |upload| features.compute_residuals(upload)).await?.1)
+    }
+
+    /// The inputs of `labelled`, where any healthy model is fitted on its first `fitted_count` rows.
+    pub(super) async fn labelled_inputs(&self, labelled: &Labelled, fitted_count: usize, view: View) -> Result<Table> {
+        let (mut reference, own, healthy) = (None, labelled.own_residuals.as_ref(), labelled.healthy());
+        if view != View::Readings || own.is_some() {
+            let is_healthy = |row: usize| row < fitted_count && Some(labelled.rows[row].class) == healthy;
+            reference = Some(self.residuals_from((0..labelled.rows.len()).map(is_healthy), &labelled.readings).await?);
+        }
+        inputs(&labelled.readings, &labelled.sensors(), reference.as_ref(), own, view)
     }
 
     /// Stores the model of the healthy rows, unless they are too few.
@@ -102,7 +145,7 @@ pub(super) fn stack_common_columns(tables: &[Table]) -> Result<Table> {
     Table::concat(&tables.iter().map(|table| table.select(is_common)).collect::<Vec<_>>())
 }
 
-/// A classifier's inputs: `reading_NAME` for each of `sensors`, then the columns of `reference` if it is `with_residuals`.
+/// A classifier's inputs: `reading_NAME` for each of `sensors`, then whatever else `view` holds.
 ///
 /// `reference` holds the residuals against the classifier's healthy model, and `own` those against the unit's.
 pub(super) fn inputs(
@@ -110,12 +153,13 @@ pub(super) fn inputs(
     sensors: &[String],
     reference: Option<&Table>,
     own: Option<&Table>,
-    with_residuals: bool,
+    view: View,
 ) -> Result<Table> {
     let residual = |table: Option<&Table>, sensor: &str| table?.numbers(&format!("{RESIDUAL}{sensor}")).ok().cloned();
     let reading = |sensor: &String| {
         let values = readings.numbers(sensor).map_err(Error::precondition)?;
         let carried = match (residual(reference, sensor), residual(own, sensor)) {
+            (Some(reference), own) if view == View::Residuals && !is_condition(sensor) => own.unwrap_or(reference),
             (Some(reference), Some(own)) => {
                 (0..values.len()).map(|row| values[row] - reference[row] + own[row]).collect()
             }
@@ -127,6 +171,6 @@ pub(super) fn inputs(
         let own = own.filter(|_| column.name.starts_with(RESIDUAL)).and_then(|own| own.column(&column.name));
         own.unwrap_or(column).clone()
     };
-    let residuals = reference.filter(|_| with_residuals).into_iter().flat_map(Table::columns).map(own_if_any);
+    let residuals = reference.filter(|_| view == View::Everything).into_iter().flat_map(Table::columns).map(own_if_any);
     Table::new(sensors.iter().map(reading).collect::<Result<_>>()?)?.with_columns(residuals)
 }

@@ -141,6 +141,12 @@ impl Labelled {
         self.readings.columns().iter().map(|column| column.name.clone()).collect()
     }
 
+    /// With only these sensors, in this order.
+    pub(super) fn of_sensors(&self, sensors: &[String]) -> Result<Self> {
+        let columns = sensors.iter().filter_map(|sensor| self.readings.column(sensor)).cloned().collect();
+        Ok(Self { readings: Table::new(columns)?.with_equipment(self.readings.equipment()), ..self.clone() })
+    }
+
     pub(super) fn rows_where(&self, keep: impl Fn(usize) -> bool) -> Vec<usize> {
         (0..self.rows.len()).filter(|&row| keep(row)).collect()
     }

@@ -34,6 +34,8 @@ use crate::Services;
 /// The stages of a classifier's manifest.
 mod stage {
     pub(super) const FEATURES: &str = "features";
+    /// The same healthy model again, where the classifier reads residuals and does not only carry rows between units.
+    pub(super) const RESIDUALS: &str = "residuals";
     pub(super) const MAP: &str = "embedding";
     pub(super) const CLASSIFIER: &str = "classifier";
     pub(super) const TRAINING: &str = "training";

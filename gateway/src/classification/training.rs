@@ -12,7 +12,7 @@ use subcool_runtime::call_job;
 use subcool_table::Table;
 
 use super::folds::{Folds, thin};
-use super::healthy::{OwnBaseline, stack_common_columns, unless_too_few};
+use super::healthy::{OwnBaseline, View, stack_common_columns, unless_too_few};
 use super::labelled::Labelled;
 use super::recipe::Recipe;
 use super::trials::{Plan, Prepared, Trial};
@@ -25,6 +25,7 @@ pub(super) struct Fitted {
     /// The digests of what was stored.
     stages: BTreeMap<String, String>,
     sensors: Vec<String>,
+    view: View,
     /// The rows of the final fit.
     rows: Vec<usize>,
     report: TrainingReport,
@@ -49,9 +50,12 @@ impl Classifiers {
         self.find_own_residuals(&mut labelled, OwnBaseline::AllHealthyRows).await?;
 
         let fitted = self.fit(&labelled, &labelled.rows_where(|_| true), None, &recipe, &progress).await?;
-        let Fitted { mut stages, sensors, rows, mut report, log_loss, mut notes, .. } = fitted;
-        match self.store_healthy_model(&labelled.take(&rows)).await? {
-            Some(artifact) => _ = stages.insert(stage::FEATURES.to_owned(), artifact),
+        let Fitted { mut stages, sensors, view, rows, mut report, log_loss, mut notes, .. } = fitted;
+        match self.store_healthy_model(&labelled.of_sensors(&sensors)?.take(&rows)).await? {
+            Some(artifact) => {
+                stages.extend((view != View::Readings).then(|| (stage::RESIDUALS.to_owned(), artifact.clone())));
+                stages.insert(stage::FEATURES.to_owned(), artifact);
+            }
             None => notes.push(
                 "With too few healthy rows for a healthy model, it cannot be used through other units' baselines."
                     .to_owned(),
@@ -104,21 +108,24 @@ impl Classifiers {
                 fitted.len()
             ));
         }
-        let training = labelled.take(&rows);
+
         let selection = match recipe.method {
-            ClassifierMethod::XgboostSelect => Some(self.rank_sensors(&training, seed, progress).await?.0),
+            ClassifierMethod::XgboostSelect => Some(self.rank_sensors(&labelled.take(&rows), seed, progress).await?.0),
             _ => None,
         };
         let sensors = selection.as_ref().map_or_else(|| labelled.sensors(), |selection| selection.chosen.clone());
 
+        let labelled = &labelled.of_sensors(&sensors)?;
+        let training = labelled.take(&rows);
+
         let folds = Folds::new(&training, recipe.folds(), seed)?;
-        let with_residuals = recipe.method == ClassifierMethod::Auto && labelled.healthy().is_some();
-        let mut plan = Plan { recipe, sensors: &sensors, with_residuals, store: held_out.is_none() };
+        let view = labelled.healthy().map_or(View::Readings, |_| View::of(&recipe.method.to_string(), &sensors));
+        let mut plan = Plan { recipe, view, store: held_out.is_none() };
         let mut trials = self.prepare_folds(&training, &folds, plan, progress).await;
-        if with_residuals && unless_too_few(trials.as_ref().map_err(Clone::clone))?.is_none() {
+        if view != View::Readings && unless_too_few(trials.as_ref().map_err(Clone::clone))?.is_none() {
             notes
                 .push("No healthy model could be fitted in every fold, so readings stand in for residuals.".to_owned());
-            plan.with_residuals = false;
+            plan.view = View::Readings;
             trials = self.prepare_folds(&training, &folds, plan, progress).await;
         }
         let mut trials = trials?;
@@ -145,7 +152,16 @@ impl Classifiers {
         let (candidates, validation, mean_recall) = (fit.candidates, folds.description, fit.mean_recall);
         let report = TrainingReport { candidates, validation, mean_recall, selection, ..Default::default() };
         notes.extend(last.notes);
-        Ok(Fitted { stages: stages.collect(), sensors, rows, report, log_loss: fit.log_loss, notes, held_out })
+        Ok(Fitted {
+            stages: stages.collect(),
+            sensors,
+            view: plan.view,
+            rows,
+            report,
+            log_loss: fit.log_loss,
+            notes,
+            held_out,
+        })
     }
 
     async fn prepare_folds(

@@ -8,7 +8,7 @@ use subcool_runtime::call_job;
 use subcool_table::{Column, Numbers, Table};
 
 use super::Classifiers;
-use super::healthy::{DRIVER, READING, inputs};
+use super::healthy::{DRIVER, READING, View};
 use super::labelled::Labelled;
 use super::recipe::Recipe;
 
@@ -34,9 +34,7 @@ pub(super) struct Trial {
 #[derive(Clone, Copy)]
 pub(super) struct Plan<'a> {
     pub recipe: &'a Recipe,
-    /// Those that the classifier reads.
-    pub sensors: &'a [String],
-    pub with_residuals: bool,
+    pub view: View,
     pub store: bool,
 }
 
@@ -58,14 +56,7 @@ impl Trial {
 impl Classifiers {
     pub(super) async fn prepare(&self, trial: Trial, plan: Plan<'_>, progress: &Progress) -> Result<Prepared> {
         let (labelled, mut prepared) = (&trial.rows, Prepared::default());
-        let mut reference = None;
-        if plan.with_residuals || labelled.own_residuals.is_some() {
-            let healthy = labelled.healthy();
-            let is_healthy = |row: usize| row < trial.fitted_count && Some(labelled.rows[row].class) == healthy;
-            reference = Some(self.residuals_from((0..labelled.rows.len()).map(is_healthy), &labelled.readings).await?);
-        }
-        let own = labelled.own_residuals.as_ref();
-        let mut table = inputs(&labelled.readings, plan.sensors, reference.as_ref(), own, plan.with_residuals)?;
+        let mut table = self.labelled_inputs(labelled, trial.fitted_count, plan.view).await?;
 
         if let Some(settings) = plan.recipe.map() {
             let coordinates = self.fit_map(&table, settings, &trial, plan.store, &mut prepared, progress).await?;
@@ -135,7 +126,7 @@ impl Classifiers {
             iterations: plan.recipe.settings.iterations,
             ..Default::default()
         };
-        let sources = if plan.with_residuals {
+        let sources = if plan.view == View::Everything {
             let names = inputs.columns().iter().map(|column| column.name.clone());
             settings.drivers = names.filter(|name| name.starts_with(DRIVER)).collect();
             (settings.method, settings.rows_per_class) = (GeneratorMethod::PairedSeverities.into(), usual_size as u32);

@@ -9,7 +9,7 @@ use crate::tuning::Family;
 
 const DEPTHS: [usize; 3] = [1, 3, 5];
 const ROUNDS: [usize; 3] = [25, 50, 100];
-/// Splits are sought between this many quantiles of each sensor.
+/// Splits are sought between this many quantiles of each sensor's distinct values.
 const BINS: usize = 64;
 /// The error of a perfect tree, whose vote would otherwise be infinite.
 const LEAST_ERROR: f64 = 1e-10;
@@ -95,9 +95,10 @@ impl<'a> Grower<'a> {
         let cuts_of = |sensor| {
             let mut values: Vec<f64> = readings.column(sensor).collect();
             values.sort_unstable_by(f64::total_cmp);
+            values.dedup();
             let cut_above = |bin: usize| {
-                let value = values[bin * values.len() / BINS];
-                values.get(values.partition_point(|&other| other <= value)).map(|next| value.midpoint(*next))
+                let below = bin * values.len() / BINS;
+                values.get(below + 1).map(|next| values[below].midpoint(*next))
             };
             let mut cuts: Vec<f64> = (0..BINS).filter_map(cut_above).collect();
             cuts.dedup();

@@ -95,8 +95,17 @@ impl Rays {
     pub(crate) fn fit_linear(examples: &Examples) -> Result<Self> {
         let space = Space::whitened(examples, Source::Readings, None, LINEAR_FLOOR)?;
         let (means, width) = (class_means(&space.source_points(&examples.inputs), &examples.classes), space.width());
-        let ray = |mean: &[f64]| Ray { direction: Matrix::new(1, width, mean.to_vec()), whitener: identity(width), log_determinant: 0.0 };
-        Ok(Self { space, freedom: NEARLY_GAUSSIAN, severities: vec![1.0], classes: means.iter_rows().map(ray).collect() })
+        let ray = |mean: &[f64]| Ray {
+            direction: Matrix::new(1, width, mean.to_vec()),
+            whitener: identity(width),
+            log_determinant: 0.0,
+        };
+        Ok(Self {
+            space,
+            freedom: NEARLY_GAUSSIAN,
+            severities: vec![1.0],
+            classes: means.iter_rows().map(ray).collect(),
+        })
     }
 
     /// Each class's log likelihood, up to a constant.

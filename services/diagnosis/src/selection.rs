@@ -24,6 +24,8 @@ const PLACES: usize = 24;
 const ADABOOST: (usize, usize) = (3, 50);
 /// "Close to the best" is within one standard error, held to this range.
 const TOLERANCE: (f64, f64) = (0.005, 0.03);
+/// In tolerances.
+const CLEAR_WIN: f64 = 3.0;
 
 /// Rows in folds. A row with no fold is never held out.
 pub(crate) struct Folded {
@@ -47,8 +49,17 @@ pub(crate) struct Ranking {
     pub adaboost: Vec<f64>,
 }
 
-/// Ranks the sensors on `ranking_rows`, and draws the curves on `other_rows`.
-pub(crate) fn select(ranking_rows: &Folded, other_rows: &Folded, seed: u64, work: &Work) -> Result<Selection> {
+/// Ranks the sensors on `ranking_rows`, and draws the curves on `other_rows`. The first `required` are always chosen.
+pub(crate) fn select(
+    ranking_rows: &Folded,
+    other_rows: &Folded,
+    required: usize,
+    seed: u64,
+    work: &Work,
+) -> Result<Selection> {
+    if required >= PLACES.min(ranking_rows.examples.inputs[Source::Readings].columns()) {
+        return Err(Error::invalid("the required sensors leave none to rank"));
+    }
     let sample = ranking_rows.sample(FIT_ROWS, seed);
     let (folds, halves) = (sample.trials(|fold| fold), sample.trials(|fold| fold % 2));
     if halves.is_empty() || other_rows.folds.is_empty() {
@@ -59,7 +70,7 @@ pub(crate) fn select(ranking_rows: &Folded, other_rows: &Folded, seed: u64, work
     let boosting = family.boosting(best.path, best.step);
 
     let steps = Steps::new("ranking sensors", RESAMPLES, work);
-    let rank = |resample| steps.count(rank(&ranking_rows.examples, boosting, seed, resample, work));
+    let rank = |resample| steps.count(rank(&ranking_rows.examples, required, boosting, seed, resample, work));
     let mut orders: Vec<Vec<usize>> = (0..RESAMPLES).into_par_iter().map(rank).collect::<Result<_>>()?;
     orders.insert(0, merge(&orders, &halves, boosting, work)?);
 
@@ -76,17 +87,35 @@ pub(crate) fn select(ranking_rows: &Folded, other_rows: &Folded, seed: u64, work
     let Ranking { sensors, xgboost: curve, .. } = &rankings[0];
     let peak = winner(curve);
     let tolerance = other_rows.standard_error(&named[&as_set(&sensors[..=peak])][0]).clamp(TOLERANCE.0, TOLERANCE.1);
-    let chosen = 1 + curve.iter().position(|&recall| recall >= curve[peak] - tolerance).unwrap_or(peak);
+    let chosen = fewest_sensors(curve, required, sample.examples.inputs[Source::Readings].columns() / 2, tolerance);
     Ok(Selection { rankings, chosen, boosting, tolerance })
 }
 
+/// The shortest start of `curve`, longer than `required`, that is within `tolerance` of the best.
+///
+/// The best of many noisy scores is too high, so a set of more than `half` the sensors counts only if it wins clearly.
+fn fewest_sensors(curve: &[f64], required: usize, half: usize, tolerance: f64) -> usize {
+    let open = &curve[required..];
+    let (best, best_of_few) =
+        (open[winner(open)], open[winner(&open[..half.saturating_sub(required).clamp(1, open.len())])]);
+    let goal = if best - best_of_few > CLEAR_WIN * tolerance { best } else { best_of_few };
+    required + 1 + open.iter().take_while(|&&recall| recall < goal - tolerance).count()
+}
+
 /// The leading sensors by importance, on rows drawn with replacement.
-fn rank(examples: &Examples, boosting: Boosting, seed: u64, resample: usize, work: &Work) -> Result<Vec<usize>> {
+fn rank(
+    examples: &Examples,
+    required: usize,
+    boosting: Boosting,
+    seed: u64,
+    resample: usize,
+    work: &Work,
+) -> Result<Vec<usize>> {
     let (mut generator, count) = (seeded(seed, 1 + resample as u64), examples.classes.len());
     let rows: Vec<usize> = (0..count.min(RESAMPLE_ROWS)).map(|_| generator.random_range(0..count)).collect();
     let importances = Xgboost::fit(&examples.take(&rows), boosting, work)?.importances();
     let mut order: Vec<usize> = (0..examples.inputs[Source::Readings].columns()).collect();
-    order.sort_by(|&a, &b| importances[b].total_cmp(&importances[a]));
+    order[required..].sort_by(|&a, &b| importances[b].total_cmp(&importances[a]));
     order.truncate(PLACES);
     Ok(order)
 }

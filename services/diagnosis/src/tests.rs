@@ -67,7 +67,11 @@ fn svm_decisions_match_scikit_learn_from_a_warm_start() {
     for SvmReference { cost, gamma, pairs, rest } in reference.svm {
         for (strategy, expected) in [(Strategy::OneVersusOne, pairs), (Strategy::OneVersusRest, rest)] {
             let path = Svm::fit(&examples, &space, strategy, gamma, &[cost / 10.0, cost], &Work::default()).unwrap();
-            assert_abs_diff_eq!(path[1].decisions(&inputs(&reference.queries)).values(), &expected.concat()[..], epsilon = 0.01);
+            assert_abs_diff_eq!(
+                path[1].decisions(&inputs(&reference.queries)).values(),
+                &expected.concat()[..],
+                epsilon = 0.01
+            );
         }
     }
 }
@@ -90,7 +94,8 @@ fn adaboost_and_the_measures_match_scikit_learn() {
 #[test]
 fn each_kind_of_error_has_its_own_measure() {
     let mut confusion = Confusion::new(3, Some(0));
-    let rows = [(0, Some(0)), (0, Some(0)), (0, Some(1)), (0, None), (1, Some(0)), (1, Some(2)), (1, Some(2)), (2, Some(2))];
+    let rows =
+        [(0, Some(0)), (0, Some(0)), (0, Some(1)), (0, None), (1, Some(0)), (1, Some(2)), (1, Some(2)), (2, Some(2))];
     rows.into_iter().for_each(|(class, named)| confusion.add(class, named, named.map_or(f64::NAN, |_| 1.0)));
     assert_eq!([confusion.false_alarms(), confusion.misses(), confusion.misdiagnoses()], [0.5, 0.25, 0.5].map(Some));
     assert_eq!([confusion.accuracy(), confusion.unknown()], [0.375, 0.125].map(Some));
@@ -101,7 +106,8 @@ fn each_kind_of_error_has_its_own_measure() {
 fn calibration_recovers_the_sharpness_that_drew_the_classes() {
     let mut generator = seeded(0, 0);
     let scores = Matrix::from_fn(20_000, 2, |_, _| generator.random_range(-1.0..1.0));
-    let classes: Vec<usize> = softmax(&scores, 3.0).column(1).map(|chance| usize::from(generator.random_bool(chance))).collect();
+    let classes: Vec<usize> =
+        softmax(&scores, 3.0).column(1).map(|chance| usize::from(generator.random_bool(chance))).collect();
     assert_abs_diff_eq!(Calibrated::fit(&scores, &classes).sharpness, 3.0, epsilon = 0.1);
 }
 

@@ -96,7 +96,10 @@ impl Diagnosis {
                 return Err(Error::invalid(message).on_field("rows"));
             }
             let [ranking_rows, other_rows] = tables::folded(&rows, &names)?;
-            Ok(messages::selection(select(&ranking_rows, &other_rows, request.seed, work)?, &sensors))
+            Ok(messages::selection(
+                select(&ranking_rows, &other_rows, request.required_count as usize, request.seed, work)?,
+                &sensors,
+            ))
         };
         let selection = self.context.pool.fit(&progress, rank).await?;
         Ok((RankSensorsResponse { selection: Some(selection), progress: None }, Table::default()))

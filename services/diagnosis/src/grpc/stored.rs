@@ -190,16 +190,17 @@ mod tests {
     #[test]
     fn a_loaded_classifier_answers_as_it_did_when_fitted() {
         let trials = trials();
-        let names = Names { classes: vec![String::new(); 3], inputs: ["a", "b", "c"].map(|name| format!("reading_{name}")).to_vec() };
-        let mut all: Option<StoredClassifier> = None; //GEN
+        let names = Names {
+            classes: vec![String::new(); 3],
+            inputs: ["a", "b", "c"].map(|name| format!("reading_{name}")).to_vec(),
+        };
         for learner in learners() {
             let fitted = train(&learner, &trials, &Work::default()).unwrap().classifier;
             let (loaded, _) = load(save(&fitted, &names).unwrap()).unwrap();
-            let [before, after] = [&fitted, &loaded].map(|classifier| classifier.diagnose(&trials.last.held_out.inputs).unwrap());
+            let [before, after] =
+                [&fitted, &loaded].map(|classifier| classifier.diagnose(&trials.last.held_out.inputs).unwrap());
             assert_eq!((before.probabilities, before.verdicts), (after.probabilities, after.verdicts));
-            let one = save(&fitted, &names).unwrap(); match &mut all { Some(all) => all.members.extend(one.members), None => all = Some(one) } //GEN
         }
-        std::fs::write("reference/classifier-v1.binpb", all.unwrap().encode_to_vec()).unwrap(); //GEN
     }
 
     #[test]
