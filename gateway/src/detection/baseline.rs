@@ -1,12 +1,13 @@
 //! Fits a baseline: healthy features first, then the evidence that they calibrate.
 
 use subcool_core::{Error, HOUR, Progress, Result};
+use subcool_findings::{AUTO, FLUCTUATION, check_method};
 use subcool_proto::time::duration_millis;
 use subcool_proto::{FitBaselineRequest, FitEvidenceRequest, FitFeaturesRequest, ModelKind, ModelManifest};
 use subcool_runtime::call_job;
 use subcool_table::Table;
 
-use super::{AUTO, Detector, EVIDENCE, FEATURES, FLUCTUATION, ordering};
+use super::{Detector, EVIDENCE, FEATURES, ordering};
 
 /// A baseline with less settled running than this has seen little of the unit's conditions.
 const SHORT_HOURS: f64 = 24.0;
@@ -64,11 +65,13 @@ impl Detector {
 }
 
 fn method(request: &FitBaselineRequest) -> Result<&'static str> {
-    let problem = match request.method.as_str() {
-        FLUCTUATION => return Ok(FLUCTUATION),
-        "" | AUTO if request.fluctuation.is_none() && request.expert_values.is_empty() => return Ok(AUTO),
-        "" | AUTO => format!("fluctuation settings and expert values need the method `{FLUCTUATION}`"),
-        other => format!("the method `{other:.40}` is not one of {AUTO}, {FLUCTUATION}"),
-    };
-    Err(Error::invalid(problem).on_field("method"))
+    check_method(&request.method)?;
+    if request.method == FLUCTUATION {
+        Ok(FLUCTUATION)
+    } else if request.fluctuation.is_none() && request.expert_values.is_empty() {
+        Ok(AUTO)
+    } else {
+        let problem = format!("fluctuation settings and expert values need the method `{FLUCTUATION}`");
+        Err(Error::invalid(problem).on_field("method"))
+    }
 }

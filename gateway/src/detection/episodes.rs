@@ -1,14 +1,17 @@
 //! Turns rows in fault into lasting episodes, by an on-delay, an off-delay and a deadband in observed time.
 
 use subcool_core::{DAY, HOUR, MINUTE, Millis, State};
+use subcool_findings::FLUCTUATION;
 use subcool_proto::time::duration_millis;
 use subcool_proto::{Episode, ModelManifest};
-
-use super::FLUCTUATION;
 
 /// A normal row with more belief in a fault than this is in the deadband, and counts little towards an ending.
 const DEADBAND: f64 = 0.02;
 const DEADBAND_SHARE: f64 = 0.05;
+/// Evidence of this strength raises an incident in one on-delay. Weaker evidence could be a few hours of unusual weather
+/// or load, and takes longer by the cube, up to `SLOWEST` times as long.
+const PLAIN: f64 = 2.0;
+const SLOWEST: f64 = 12.0;
 /// However slowly a unit is logged, it takes this many rows to raise or end an incident.
 const MIN_ROWS: f64 = 6.0;
 /// Evidence that has not become an incident lapses after this long with no more of it.
@@ -21,6 +24,7 @@ pub(super) struct Delays {
     off: f64,
     /// How much of a row in fault one normal row undoes before an incident is raised.
     leak: f64,
+    slowest: f64,
 }
 
 /// One row with a verdict.
@@ -30,6 +34,7 @@ pub(super) struct Verdict {
     pub observed: f64,
     pub state: State,
     pub belief_fault: f64,
+    pub strength: f64,
 }
 
 impl Delays {
@@ -38,9 +43,9 @@ impl Delays {
         let on = (180.0 * interval).clamp(2.0 * MINUTE as f64, HOUR as f64);
         if baseline.method == FLUCTUATION {
             // Even a strong fluctuation turns the published verdict in only a few rows of a hundred.
-            Self { on: 10.0 * interval, off: 12.0 * on, leak: 0.015 }
+            Self { on: 10.0 * interval, off: 12.0 * on, leak: 0.015, slowest: 1.0 }
         } else {
-            Self { on, off: 12.0 * on, leak: 1.0 }
+            Self { on, off: 12.0 * on, leak: 1.0, slowest: SLOWEST }
         }
     }
 
@@ -54,19 +59,20 @@ impl Delays {
             episode.fault_time = episode.fault_time.saturating_add(row.observed as Millis);
             if episode.raise_time.is_some() {
                 episode.progress = (episode.progress - towards_on).max(0.0);
-            } else if advance(episode, towards_on) {
+            } else if advance(episode, towards_on * (row.strength / PLAIN).powi(3).clamp(1.0 / self.slowest, 1.0)) {
                 (episode.raise_time, episode.progress) = (Some(row.time), 0.0);
             }
             return None;
         }
         let episode = current.as_mut()?;
         episode.recovery_time.get_or_insert(row.time);
+        let is_clear = row.belief_fault <= DEADBAND;
         if episode.raise_time.is_none() {
-            episode.progress -= self.leak * towards_on;
+            episode.progress -= self.leak * towards_on / if is_clear { 1.0 } else { self.slowest };
             current.take_if(|episode| episode.progress <= 0.0);
             return None;
         }
-        let clearness = if row.belief_fault > DEADBAND { DEADBAND_SHARE } else { 1.0 };
+        let clearness = if is_clear { 1.0 } else { DEADBAND_SHARE };
         current.take_if(|episode| advance(episode, clearness * towards_off))
     }
 }
@@ -92,7 +98,9 @@ mod tests {
         let beliefs = stretches.iter().flat_map(|&(minutes, belief)| (0..minutes).map(move |_| belief));
         let ended = (0..).zip(beliefs).filter_map(|(minute, belief_fault): (Millis, f64)| {
             let state = if belief_fault > 0.5 { State::Fault } else { State::Normal };
-            delays.follow(&mut current, Verdict { time: minute * MINUTE, observed: MINUTE as f64, state, belief_fault })
+            let strength = if belief_fault > 0.8 { PLAIN } else { 0.8 };
+            let (time, observed) = (minute * MINUTE, MINUTE as f64);
+            delays.follow(&mut current, Verdict { time, observed, state, belief_fault, strength })
         });
         (ended.collect(), current)
     }
@@ -104,6 +112,12 @@ mod tests {
         let (ended, current) = follow(&[(5, 0.0), (60, 0.9), (720, 0.0)]);
         let times = (ended[0].start_time, ended[0].raise_time, ended[0].recovery_time);
         assert_eq!((times, current), ((5 * MINUTE, Some(64 * MINUTE), Some(65 * MINUTE)), None));
+    }
+
+    #[test]
+    fn slight_evidence_must_last_twelve_hours() {
+        let raised = |minutes| follow(&[(minutes, 0.6)]).1.unwrap().raise_time.is_some();
+        assert_eq!((raised(719), raised(720)), (false, true));
     }
 
     #[test]

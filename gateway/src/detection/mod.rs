@@ -34,9 +34,6 @@ use crate::Services;
 const FEATURES: &str = "features";
 const EVIDENCE: &str = "evidence";
 
-const AUTO: &str = "auto";
-const FLUCTUATION: &str = "fluctuation";
-
 const CACHED_MANIFESTS: usize = 16_384;
 
 pub(crate) fn add_routes(routes: &mut RoutesBuilder, context: &Context, services: &Services) {

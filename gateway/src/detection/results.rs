@@ -8,7 +8,7 @@ use super::timeline::Timeline;
 use super::trends::Levels;
 
 /// Half the width of the band around an expected value, in healthy deviations: about where one sensor raises a fault.
-const BAND: f64 = 3.0;
+const BAND: f64 = 2.5;
 
 /// `likely_faults` holds a name for each row in fault. With `levels`, each sensor's reading and band are included.
 pub(super) fn table(

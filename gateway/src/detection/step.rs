@@ -50,9 +50,7 @@ impl<'a> Series<'a> {
                 Error::invalid(format!("a unit's name may take at most {MAX_UNIT_BYTES} bytes")).on_field("unit")
             );
         }
-        if !options.energy_price.is_none_or(|price| price >= 0.0 && price.is_finite()) {
-            return Err(Error::invalid("the price of energy must be 0 or more").on_field("energy_price"));
-        }
+        subcool_findings::check_options(&options)?;
         let baseline = detector.manifest(model, ModelKind::Baseline).await?;
         if token.is_empty() && !options.patterns.is_empty() {
             // A mistake in them must not wait for the first fault to show.
@@ -174,8 +172,8 @@ impl<'a> Series<'a> {
             let mut alone = None;
             let (episode, observed) = match &timeline.clock {
                 Some((times, observed)) => {
-                    let verdict =
-                        Verdict { time: times[row], observed: observed[row], state, belief_fault: beliefs[row] };
+                    let (belief_fault, strength) = (beliefs[row], timeline.strengths[row]);
+                    let verdict = Verdict { time: times[row], observed: observed[row], state, belief_fault, strength };
                     if let Some(ended) = delays.follow(&mut self.state.episode, verdict) {
                         let snapshot = followed.snapshots.push(&ended);
                         followed.incidents.push((ended, snapshot, true));

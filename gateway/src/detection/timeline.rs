@@ -12,12 +12,16 @@ use subcool_table::{Numbers, Table, Times};
 /// With this much belief left to "either", the sensors that remain say too little for a verdict.
 const MAX_IGNORANCE: f64 = 0.95;
 
+const STRENGTH: &str = "strength";
+
 pub(super) struct Timeline {
     pub states: Vec<State>,
     /// Each row's time, and the milliseconds that it stands for. `None` for rows with no times.
     pub clock: Option<(Times, Numbers)>,
     /// `belief_fault`, `belief_normal` and `ignorance`.
     pub beliefs: Table,
+    /// The strongest evidence in each row; at 1 its sensor is just sure of a fault.
+    pub strengths: Numbers,
 }
 
 impl Timeline {
@@ -37,7 +41,8 @@ impl Timeline {
         };
         let states = gates.codes().iter().enumerate().map(verdict).collect();
         let clock = timeline.time().cloned().zip(timeline.numbers("observed").ok().cloned());
-        Ok(Self { states, clock, beliefs })
+        let strengths = beliefs.numbers(STRENGTH)?.clone();
+        Ok(Self { states, clock, beliefs: beliefs.select(|column| column.name != STRENGTH), strengths })
     }
 
     pub(super) fn rows_in_fault(&self) -> Vec<usize> {

@@ -11,8 +11,8 @@ use crate::parameters::MAX_RELIABILITY;
 /// Each sensor's name and healthy features.
 pub(crate) type Healthy<'a> = [(&'a str, &'a [f64])];
 
-/// R1 and R2 for a residual, in healthy deviations.
-const LEVEL_REFERENCES: (f64, f64) = (2.0, 4.0);
+/// R1 and R2 for a residual, in healthy deviations, which already allow for heavy tails and for drift.
+const LEVEL_REFERENCES: (f64, f64) = (1.7, 3.4);
 /// The reliability of a sensor whose healthy residual is wholly steady.
 const BEST_RELIABILITY: f64 = 0.9;
 /// R1 for fluctuation is this quantile of the healthy F, and R2 is twice that.
@@ -94,9 +94,8 @@ fn usual_limit(features: &[f64]) -> f64 {
 /// By Rice's formula, a Gaussian drift that crosses zero ν times crosses t deviations `ν exp(−t²/2)` times.
 pub(crate) fn strictness(budget: Option<f64>) -> Result<f64> {
     let budget = budget.unwrap_or(DEFAULT_BUDGET);
-    if !(1e-4..=1e3).contains(&budget) {
-        let problem = "the budget must be from 0.0001 to 1000 false incidents in a unit-year";
-        return Err(Error::invalid(problem).on_field("false_incidents_per_year"));
+    if !(budget > 0.0 && budget.is_finite()) {
+        return Err(Error::invalid("the budget must be above 0").on_field("false_incidents_per_year"));
     }
     // The 1 keeps the threshold above zero for budgets that the formula does not reach.
     let threshold = |budget: f64| (2.0 * (1.0 + CROSSINGS_PER_YEAR / budget).ln()).sqrt();
@@ -105,11 +104,25 @@ pub(crate) fn strictness(budget: Option<f64>) -> Result<f64> {
 
 /// `β = clamp((|feature| − R1) / (R2 − R1), 0, 1)`, or NaN for no evidence.
 pub(crate) fn beliefs(source: &EvidenceSource, strictness: f64, features: &[f64]) -> Vec<f64> {
-    let factor = if source.expert_references { 1.0 } else { strictness };
+    let factor = factor(source, strictness);
     let (normal, span) =
         (factor * source.normal_reference, factor * (source.fault_reference - source.normal_reference));
     let per_span = if span > 0.0 { 1.0 / span } else { f64::NAN };
     features.iter().map(|feature| ((feature.abs() - normal) * per_span).clamp(0.0, 1.0)).collect()
+}
+
+/// Raises each of `strengths` to the row's feature as a multiple of R2, where that is more.
+pub(crate) fn raise_strengths(source: &EvidenceSource, strictness: f64, features: &[f64], strengths: &mut [f64]) {
+    let reference = factor(source, strictness) * source.fault_reference;
+    let per_reference = if reference > 0.0 { 1.0 / reference } else { 0.0 };
+    for (strength, feature) in strengths.iter_mut().zip(features) {
+        let own = feature.abs() * per_reference;
+        *strength = if own > *strength { own } else { *strength };
+    }
+}
+
+fn factor(source: &EvidenceSource, strictness: f64) -> f64 {
+    if source.expert_references { 1.0 } else { strictness }
 }
 
 #[cfg(test)]

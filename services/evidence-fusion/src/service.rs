@@ -81,9 +81,11 @@ fn series(table: &Table) -> Result<Vec<(&str, &[f64])>> {
 fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceResponse> {
     let strictness = calibration::strictness(request.false_incidents_per_year)?;
     let (table, sources) = (Table::from_ipc(request.rows)?, &model.sources);
-    let features = model.columns(&table)?.into_iter().zip(sources);
-    let beliefs: Vec<_> =
-        features.map(|(features, source)| calibration::beliefs(source, strictness, features)).collect();
+    let (mut beliefs, mut strengths) = (Vec::new(), vec![0.0; table.rows()]);
+    for (features, source) in model.columns(&table)?.into_iter().zip(sources) {
+        beliefs.push(calibration::beliefs(source, strictness, features));
+        calibration::raise_strengths(source, strictness, features, &mut strengths);
+    }
 
     let mut response = FuseEvidenceResponse::default();
     let (fused, parameters): (_, Vec<_>) = if let Some(correlations) = &model.correlations {
@@ -106,7 +108,7 @@ fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceRespo
         (fused, memory.windows.iter().map(published::parameters).collect())
     };
 
-    let columns = [("belief_fault", fused.fault), ("belief_normal", fused.normal), ("ignorance", fused.ignorance)];
+    let columns = [("belief_fault", fused.fault), ("belief_normal", fused.normal), ("ignorance", fused.ignorance), ("strength", strengths)];
     response.rows = Table::new(columns.map(|(name, values)| Column::numbers(name, values)).into())?.to_ipc();
     if request.with_sensors {
         let columns = sources.iter().zip(beliefs).map(|(source, beliefs)| Column::numbers(&source.sensor, beliefs));

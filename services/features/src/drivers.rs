@@ -5,14 +5,15 @@ use subcool_core::{EquipmentKind, Role};
 use crate::derived::{CHW_DELTA_T, LOAD};
 use crate::sensor::Exposure;
 
-/// For each condition, the sensors that can stand for it, the best first.
+/// For each condition, the sensors that can stand for it, the best first. The load comes first: readings curve most
+/// with it.
 const CHILLER: [&[&str]; 3] = [
     &[LOAD, CHW_DELTA_T, "compressor_speed", "power"],
     &["chw_leaving_temp", "chw_entering_temp"],
     &["cw_entering_temp", "outdoor_temp", "cw_leaving_temp"],
 ];
-const DX: [&[&str]; 3] = [&["outdoor_temp"], &["return_air_temp"], &["compressor_speed"]];
-const VRF: [&[&str]; 3] = [&["outdoor_temp"], &["return_air_temp"], &["compressor_speed", "power"]];
+const DX: [&[&str]; 3] = [&["compressor_speed"], &["outdoor_temp"], &["return_air_temp"]];
+const VRF: [&[&str]; 3] = [&["compressor_speed", "power"], &["outdoor_temp"], &["return_air_temp"]];
 
 /// The kind that the roles among `names` point to.
 pub(crate) fn likely_kind<'a>(names: impl Iterator<Item = &'a str>) -> Option<EquipmentKind> {

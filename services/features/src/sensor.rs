@@ -48,6 +48,11 @@ pub(crate) fn may_rest(name: &str) -> bool {
     name.parse().is_ok_and(|role: Role| role.quantity() == Quantity::Unitless)
 }
 
+/// Whether the reading takes most of an hour to recover from a stop.
+pub(crate) fn warms_slowly(name: &str) -> bool {
+    matches!(name.parse(), Ok(Role::OilSumpTemp | Role::OilFeedTemp))
+}
+
 /// How far a healthy residual moves from one day to the next, as one deviation, for a sensor that reads about `level`.
 ///
 /// A baseline of some hours or days cannot show this, so it is a floor under the deviation that is learnt. The figures
@@ -70,9 +75,10 @@ pub(crate) fn drift(name: &str, level: f64, exposure: Exposure) -> Option<f64> {
         Ok(CwEnteringTemp | CwLeavingTemp) => (0.15, 1.0),
         // A water-cooled chiller may log the weather, which says nothing of its health.
         Ok(OutdoorTemp) => (50.0, 0.0),
-        Ok(OilSumpTemp | OilFeedTemp) => (0.3, 0.6),
+        Ok(OilSumpTemp) => (0.3, 0.6),
+        Ok(OilFeedTemp) => (0.4, 0.6),
         Ok(ChwFlow | CwFlow) => (0.5 * percent, 0.0),
-        Ok(Power) => (1.2 * percent, 2.0 * percent),
+        Ok(Power) => (1.5 * percent, 2.0 * percent),
         Ok(CompressorSpeed | EevPosition | RunStatus | Mode) => (2.0 * percent, 2.0 * percent),
         Err(_) if matches!(name, CHW_DELTA_T | CW_DELTA_T) => (0.03 + 0.8 * percent, 0.5 * percent),
         Err(_) if matches!(name, LOAD | COP) => (2.0 * percent, 2.0 * percent),

@@ -103,7 +103,7 @@ fn or_zero(value: f64) -> f64 {
 
 /// Subnormal numbers are a hundred times slower to multiply.
 fn flushed(value: f64) -> f64 {
-    if value < 1e-6 { 0.0 } else { value }
+    if value < 1e-8 { 0.0 } else { value }
 }
 
 /// The shares of a driver's mean and of the warm-up that outlast a step. Most steps are as long as the one before.

@@ -40,3 +40,13 @@ pub(crate) fn changes(values: &[f64]) -> impl Iterator<Item = f64> {
 pub(crate) fn take(values: &[f64], rows: &[usize]) -> Vec<f64> {
     rows.iter().map(|&row| values[row]).collect()
 }
+
+/// `f64::max` without its handling of NaN, which costs as much again in an inner loop.
+pub(crate) fn greater(a: f64, b: f64) -> f64 {
+    if a > b { a } else { b }
+}
+
+/// As [`greater`], for `f64::min`.
+pub(crate) fn lesser(a: f64, b: f64) -> f64 {
+    if a < b { a } else { b }
+}

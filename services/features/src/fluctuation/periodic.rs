@@ -3,6 +3,8 @@
 use subcool_core::Millis;
 use subcool_proto::{FluctuationModel, HealthyFluctuation};
 
+use crate::statistics::greater;
+
 /// The number of a time's slot since 1970. Slots go by the clock, so a gap does not shift the phase.
 pub(super) fn slot(model: &FluctuationModel, time: Millis) -> i64 {
     let slots = i64::from(model.slots);
@@ -62,11 +64,6 @@ pub(super) fn excuse(
             *value = greater(*value - excused, 0.0);
         }
     }
-}
-
-/// `f64::max` without its handling of NaN, which costs as much again.
-fn greater(a: f64, b: f64) -> f64 {
-    if a > b { a } else { b }
 }
 
 /// For each slot of the period, the most that the history in `ring` would excuse. `last` is its latest slot.

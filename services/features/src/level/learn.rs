@@ -1,6 +1,6 @@
 //! Learns each sensor's healthy reading, and how far a healthy unit strays from it.
 
-use subcool_core::{Millis, Result, Role, Work};
+use subcool_core::{HOUR, Millis, Result, Role, Work};
 use subcool_proto::{DriverRange, Regime, SensorResponse};
 use subcool_table::Numbers;
 
@@ -18,11 +18,17 @@ const MAX_REGIMES: usize = 8;
 /// Rows are judged this share of a driver's learnt span beyond it.
 const MARGIN: f64 = 0.25;
 /// The drift of a sensor with no role, as a share of its reading.
-const PLAIN_DRIFT: f64 = 0.005;
+const PLAIN_DRIFT: f64 = 0.006;
 /// A sensor that never moved has shown nothing of its noise, and gets this many times its drift.
 const CONSTANT_DRIFT: (f64, f64) = (2.0, 10.0);
 /// An offset under about one deviation of a single row is within what a change of noise or rounding can cause.
 const NOISE_SHARE: f64 = 0.3;
+
+/// Residuals have heavy tails, so a deviation is also large enough to keep this quantile within this many of itself.
+const TAIL: (f64, f64) = (0.995, 2.5);
+/// The slow smoother's memory fits this many times into the baseline, so that its spread can be measured there.
+const SLOW_MEMORIES: Millis = 6;
+const LONGEST_SLOW_MEMORY: Millis = 12 * HOUR;
 
 /// What one sensor's fit found, beyond what the model keeps.
 #[derive(Clone, Debug)]
@@ -49,8 +55,12 @@ pub(crate) fn learn(
         let column = |name: &String| take(&readings.get_or_empty(name), &rows);
         let conditions: Vec<Numbers> = drivers.iter().map(|driver| column(driver).into()).collect();
         let ranges: Vec<_> = drivers.iter().zip(&conditions).map(|(driver, values)| range(driver, values)).collect();
-        let terms = Terms::new(&conditions, &take(warm_up, &rows), &ranges);
-        let learner = Learner { regression: Regression::new(&terms), exposure: exposure(drivers), interval };
+        let mut terms = Terms::new(&conditions, &take(warm_up, &rows), &ranges);
+        let precision = Regression::new(&terms).precision()?;
+        terms.widen_where_rare(&precision);
+        let slow_memory = (interval.unwrap_or(0).saturating_mul(rows.len() as Millis) / SLOW_MEMORIES).min(LONGEST_SLOW_MEMORY);
+        let regression = Regression::new(&terms);
+        let learner = Learner { terms: &terms, regression, exposure: exposure(drivers), interval, slow_memory };
 
         let mut responses = Vec::new();
         for (index, (name, total)) in sensors.iter().zip(&mut all).enumerate() {
@@ -62,7 +72,7 @@ pub(crate) fn learn(
             total.scores.extend(learnt.scores);
             total.steadiness = total.steadiness.min(learnt.steadiness);
         }
-        regimes.push(Regime { mode, ranges, responses });
+        regimes.push(Regime { mode, ranges, responses, precision, slow_memory });
     }
     Ok((regimes, all))
 }
@@ -85,9 +95,11 @@ fn range(driver: &str, values: &[f64]) -> DriverRange {
 }
 
 struct Learner<'a> {
+    terms: &'a Terms,
     regression: Regression<'a>,
     exposure: Exposure,
     interval: Option<Millis>,
+    slow_memory: Millis,
 }
 
 impl Learner<'_> {
@@ -113,18 +125,25 @@ impl Learner<'_> {
         if drop_wild(&self.regression.residuals(&values, &fit.coefficients), &mut values, drift) {
             fit = self.regression.fit(&values)?;
         }
-        let smoothed = self.interval.map_or_else(|| fit.held_out.clone(), |it| running_mean(&fit.held_out, gain(it)));
-        let spread = root_mean_square(fit.held_out.iter().copied());
-        let wander = self.wander(&fit.held_out, spread.hypot(known_drift.unwrap_or(0.0)));
+        let mut residuals = fit.held_out;
+        residuals.iter_mut().zip(self.terms.deviations(name, 1.0)).for_each(|(residual, wider)| *residual /= wider);
+        let smoothed = self.interval.map_or_else(|| residuals.clone(), |it| running_mean(&residuals, gain(it)));
+        let spread = root_mean_square(residuals.iter().copied());
+        let wander = self.wander(&residuals, spread.hypot(known_drift.unwrap_or(0.0)));
         // With no physics to bound it, a sensor that wandered has shown only a part of its healthy range.
         let unseen = if known_drift.is_some() { 1.0 } else { 1.0 + 2.0 * wander };
-        let lasting = unseen * root_mean_square(smoothed.iter().copied());
+        let tail = quantile(smoothed.iter().map(|residual| residual.abs()), TAIL.0).unwrap_or(0.0) / TAIL.1;
+        let lasting = unseen * root_mean_square(smoothed.iter().copied()).max(tail);
         let deviation = lasting.hypot(drift).hypot(NOISE_SHARE * spread);
 
-        let (jitter, jitter_limit) = self.jitter(&fit.held_out, drift);
-        let row_deviation = deviation.max(spread.hypot(drift));
-        let response =
-            SensorResponse { coefficients: fit.coefficients, deviation, row_deviation, jitter, jitter_limit };
+        // Nearly all of the slow deviation is drift, so it is evidence only where that is known.
+        let slow_deviation = known_drift.and(self.interval).map_or(0.0, |interval| {
+            let slow = running_mean(&residuals, (interval as f64 / self.slow_memory as f64).min(gain(interval)));
+            root_mean_square(slow).hypot(drift).min(deviation)
+        });
+        let (jitter, jitter_limit) = self.jitter(&residuals, drift);
+        let (coefficients, row_deviation) = (fit.coefficients, deviation.max(spread.hypot(drift)));
+        let response = SensorResponse { coefficients, deviation, row_deviation, jitter, jitter_limit, slow_deviation };
         let scores = smoothed.iter().map(|residual| residual / deviation).collect();
         Ok(Some((response, Learnt { scores, steadiness: 1.0 - wander * wander })))
     }

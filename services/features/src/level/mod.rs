@@ -30,7 +30,12 @@ pub(crate) struct Conditions<'a> {
 impl<'a> Conditions<'a> {
     pub(crate) fn new(readings: &Readings, drivers: &[String], warm_up: &[f64], regimes: &'a [Regime]) -> Self {
         let drivers: Vec<_> = drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
-        let terms: Vec<_> = regimes.iter().map(|regime| Terms::new(&drivers, warm_up, &regime.ranges)).collect();
+        let terms_of = |regime: &Regime| {
+            let mut terms = Terms::new(&drivers, warm_up, &regime.ranges);
+            terms.widen_where_rare(&regime.precision);
+            terms
+        };
+        let terms: Vec<_> = regimes.iter().map(terms_of).collect();
         let modes = readings.role(Role::Mode);
         let regime_of = |row: usize| {
             let fits = |regime: &Regime| regime.mode.is_none_or(|mode| modes.is_some_and(|modes| modes[row] == mode));
@@ -64,12 +69,9 @@ impl<'a> Conditions<'a> {
         self.by_regime(sensor, |terms, response| terms.predict(&response.coefficients))
     }
 
-    /// One healthy deviation in each row. It doubles towards the edge of the margin, where the model extrapolates.
-    pub(crate) fn deviations(&self, sensor: usize, smoothed: bool) -> Vec<f64> {
-        self.by_regime(sensor, |terms, response| {
-            let deviation = if smoothed { response.deviation } else { response.row_deviation };
-            terms.overshoot.iter().map(|overshoot| deviation * (1.0 + overshoot)).collect()
-        })
+    /// One healthy deviation of the sensor called `name` in each row, for a smoothed residual or a single one.
+    pub(crate) fn deviations(&self, sensor: usize, name: &str, smoothed: bool) -> Vec<f64> {
+        self.by_regime(sensor, |terms, it| terms.deviations(name, if smoothed { it.deviation } else { it.row_deviation }))
     }
 
     /// The plan for smoothing the rows that are `compared`.
@@ -80,7 +82,7 @@ impl<'a> Conditions<'a> {
         interval: Millis,
         memory: &mut FeatureMemory,
     ) -> Vec<Pace> {
-        smoother::paces(ticks, compared, &self.regime_of_row, interval, memory)
+        smoother::paces(ticks, compared, &self.regime_of_row, self.regimes, interval, memory)
     }
 
     /// Smooths one sensor's residuals, which are in healthy deviations.

@@ -45,6 +45,19 @@ impl<'a> Regression<'a> {
         self.blocks.iter().map(|(rows, _)| rows.clone())
     }
 
+    /// The inverse of the terms' mean products, row by row.
+    pub(super) fn precision(&self) -> Result<Vec<f64>> {
+        /// Keeps a term that never moved from making its first small move infinitely rare.
+        const FLOOR: f64 = 3e-4;
+        let size = self.design.columns();
+        let identity = Matrix::from_fn(size, size, |row, column| f64::from(row == column));
+        let mut products = identity.map(|one| FLOOR * one);
+        for (_, gram) in &self.blocks {
+            add_scaled(products.values_mut(), gram.values(), 1.0 / self.design.rows() as f64);
+        }
+        Ok(solve_positive_definite(&products, &identity)?.into_values())
+    }
+
     /// Fits the rows in which `values` has a reading, of which there must be some.
     pub(super) fn fit(&self, values: &[f64]) -> Result<Fit> {
         let parts: Vec<_> = self.blocks.iter().map(|(rows, gram)| self.sums(values, rows.clone(), gram)).collect();

@@ -1,9 +1,13 @@
 //! Smooths residuals into evidence of a lasting offset, or of growing fluctuation.
+//!
+//! A fast smoother answers a plain fault in minutes. A slow one averages away the model's errors at each condition, and
+//! so finds a fault that is slighter than those but always there.
 
-use subcool_core::{MINUTE, Millis};
-use subcool_proto::{FeatureMemory, ResidualMemory, SensorResponse};
+use subcool_core::{HOUR, MINUTE, Millis};
+use subcool_proto::{FeatureMemory, Regime, ResidualMemory, SensorResponse};
 
 use crate::clock::Tick;
+use crate::statistics::{greater, lesser};
 
 /// The smoother remembers ten rows, or this long if that is less, but never under two rows.
 const LONGEST_MEMORY: Millis = 15 * MINUTE;
@@ -15,6 +19,11 @@ pub(crate) const SATURATION: f64 = 10.0;
 pub(super) const WILD: f64 = 8.0;
 /// Fluctuation at its limit counts like a residual of this many deviations.
 const JITTER_AT_LIMIT: f64 = 3.0;
+/// The slow smoother is for slight faults, and counts residuals only up to this many deviations.
+const SLOW_SATURATION: f64 = 4.0;
+/// Slow evidence counts up to this many times the fast. Beyond that the fault seems gone, and fades in `FADING`.
+const AGREEMENT: f64 = 3.0;
+const FADING: Millis = HOUR;
 /// A smoother that is less full than this has seen too few rows to judge by.
 const MIN_FILLED: f64 = 0.3;
 
@@ -25,6 +34,9 @@ pub(crate) struct Pace {
     gain: f64,
     /// Makes up for the rows that a young smoother has not seen.
     boost: f64,
+    slow_gain: f64,
+    slow_boost: f64,
+    fading: f64,
     /// Whether the change from the row before is one that the baseline has seen the like of.
     follows: bool,
     regime: u8,
@@ -54,7 +66,8 @@ pub(super) fn gain(interval: Millis) -> f64 {
 pub(super) fn paces(
     ticks: &[Tick],
     compared: &[bool],
-    regimes: &[Option<u8>],
+    regime_of_row: &[Option<u8>],
+    regimes: &[Regime],
     interval: Millis,
     memory: &mut FeatureMemory,
 ) -> Vec<Pace> {
@@ -64,9 +77,20 @@ pub(super) fn paces(
         let Some(regime) = regime.filter(|_| compared) else { return Pace::default() };
         let gain = full_gain * (tick.observed.max(1) as f64 / interval as f64).min(1.0);
         memory.filled += gain * (1.0 - memory.filled);
-        Pace { gain, boost: 1.0 / memory.filled, follows: follows && tick.observed <= 2 * interval, regime }
+        let share_of = |span: Millis| (tick.observed.max(1) as f64 / span as f64).min(gain);
+        let slow_gain = share_of(regimes[usize::from(regime)].slow_memory);
+        memory.slow_filled += slow_gain * (1.0 - memory.slow_filled);
+        Pace {
+            gain,
+            boost: 1.0 / memory.filled,
+            slow_gain,
+            slow_boost: 1.0 / memory.slow_filled,
+            fading: share_of(FADING).max(slow_gain),
+            follows: follows && tick.observed <= 2 * interval,
+            regime,
+        }
     };
-    ticks.iter().zip(compared).zip(regimes).map(pace).collect()
+    ticks.iter().zip(compared).zip(regime_of_row).map(pace).collect()
 }
 
 /// One sensor's thresholds in one regime, in healthy deviations.
@@ -75,6 +99,8 @@ struct Limits {
     usual_change: f64,
     /// Scales the excess change so that it is 1 at the limit.
     per_excess: f64,
+    /// How much smaller the slow deviation is than the fast one. `None` if there is no slow evidence.
+    slow_advantage: Option<f64>,
 }
 
 impl Limits {
@@ -84,6 +110,7 @@ impl Limits {
             wild: WILD * response.row_deviation / response.deviation,
             usual_change: response.jitter / response.deviation,
             per_excess: if room > 0.0 { response.deviation / room } else { 0.0 },
+            slow_advantage: (response.slow_deviation > 0.0).then(|| response.deviation / response.slow_deviation - 1.0),
         }
     }
 }
@@ -96,7 +123,7 @@ pub(super) fn smooth(
 ) -> Smoothed {
     let limits: Vec<_> = responses.iter().map(|response| Limits::of(response)).collect();
     let mut smoothed = Smoothed { scores: vec![f64::NAN; residuals.len()], ..Smoothed::default() };
-    let ResidualMemory { mut level, mut jitter, mut last, mut guarded } = *memory;
+    let ResidualMemory { mut level, mut jitter, mut last, mut guarded, mut slow_level } = *memory;
     for (row, ((&residual, pace), score)) in residuals.iter().zip(paces).zip(&mut smoothed.scores).enumerate() {
         if pace.gain == 0.0 || residual.is_nan() {
             continue;
@@ -110,19 +137,19 @@ pub(super) fn smooth(
             let excess =
                 if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
             jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
+            let slow_gain = if AGREEMENT * level * slow_level < slow_level * slow_level { pace.fading } else { pace.slow_gain };
+            slow_level += slow_gain * (residual.clamp(-SLOW_SATURATION, SLOW_SATURATION) - slow_level);
             (last, guarded) = (residual, true);
         }
-        let (offset, swing) = (level * pace.boost, jitter * JITTER_AT_LIMIT);
-        *score = if swing > offset.abs() { swing } else { offset };
+        let (fast, swing) = (level * pace.boost, jitter * JITTER_AT_LIMIT);
+        // A young slow smoother is no better than the fast one, and gains its advantage as it fills.
+        let slow = limits.slow_advantage.map_or(0.0, |advantage| slow_level * (pace.slow_boost + advantage));
+        let size = greater(fast.abs(), lesser(slow * 1f64.copysign(fast), AGREEMENT * fast.abs()));
+        *score = greater(size, swing).copysign(fast);
         if swing > 0.75 * JITTER_AT_LIMIT {
             smoothed.fluctuating_rows.push(row);
         }
     }
-    *memory = ResidualMemory { level, jitter, last, guarded };
+    *memory = ResidualMemory { level, jitter, last, guarded, slow_level };
     smoothed
-}
-
-/// `f64::min` without its handling of NaN, which costs as much again.
-fn lesser(a: f64, b: f64) -> f64 {
-    if a < b { a } else { b }
 }

@@ -1,18 +1,27 @@
-//! The terms of the quadratic surface that healthy readings lie on.
+//! The terms of the surface that healthy readings lie on, and how far it can be trusted at each row's conditions.
 
 use subcool_numerics::vectorised;
 use subcool_proto::DriverRange;
 use subcool_table::Numbers;
 
+use crate::sensor;
+
 /// The constant and the warm-up come before the drivers' terms.
+const WARM_UP_TERM: usize = 1;
 const FIRST_DRIVER_TERM: usize = 2;
 
 /// Ridge penalties for each row. Slopes are nearly free; curvature, which extrapolates badly, must earn its place.
 const SLOPE_PENALTY: f64 = 1e-4;
 const CURVE_PENALTY: f64 = 3e-3;
 
+/// The share of a residual's variance that is the surface's own error, and so grows with a row's leverage.
+const SURFACE_SHARE: f64 = 0.5;
+const MAX_WIDENING: f64 = 4.0;
+/// The further widening, at a start, for a sensor that warms four times as slowly as the rest.
+const COLD_WIDENING: f64 = 4.0;
+
 pub(crate) fn term_count(drivers: usize) -> usize {
-    FIRST_DRIVER_TERM + drivers + drivers * (drivers + 1) / 2
+    FIRST_DRIVER_TERM + drivers + drivers * (drivers + 1) / 2 + drivers.min(1)
 }
 
 pub(super) struct Terms {
@@ -20,6 +29,8 @@ pub(super) struct Terms {
     pub columns: Vec<Vec<f64>>,
     /// How far the furthest driver is outside its range, as a share of its margin. NaN where one is missing.
     pub overshoot: Vec<f64>,
+    /// The factor on a healthy deviation in each row, from 1 up.
+    widening: Vec<f64>,
     drivers: usize,
 }
 
@@ -43,7 +54,38 @@ impl Terms {
                 columns.push(columns[first].iter().zip(&columns[second]).map(|(a, b)| a * b).collect());
             }
         }
-        Self { columns, overshoot, drivers: drivers.len() }
+        if let Some(load) = columns.get(FIRST_DRIVER_TERM) {
+            columns.push(load.iter().map(|load| load * load * load).collect());
+        }
+        let widening = overshoot.iter().map(|overshoot| 1.0 + overshoot).collect();
+        Self { columns, overshoot, widening, drivers: drivers.len() }
+    }
+
+    /// Widens the tolerance at conditions that the baseline seldom saw, though each driver may be within its range.
+    pub(super) fn widen_where_rare(&mut self, precision: &[f64]) {
+        let size = self.columns.len();
+        let (mut leverages, mut sums) = (vec![0.0; self.rows()], vec![0.0; self.rows()]);
+        for (term, (column, row)) in self.columns.iter().zip(precision.chunks(size)).enumerate() {
+            // The matrix is symmetric, so each pair of terms is taken once and counts twice.
+            let half: Vec<_> = row[..term].iter().map(|it| 2.0 * it).chain([row[term]]).collect();
+            self.predict_into(&mut sums, 0, &half);
+            leverages.iter_mut().zip(column).zip(&sums).for_each(|((leverage, term), sum)| *leverage += term * sum);
+        }
+        for (widening, leverage) in self.widening.iter_mut().zip(leverages) {
+            // The healthy rows' mean leverage is the number of terms.
+            let variance = 1.0 + SURFACE_SHARE * (leverage / size as f64 - 1.0);
+            *widening = widening.max(variance.clamp(1.0, MAX_WIDENING * MAX_WIDENING).sqrt());
+        }
+    }
+
+    /// `deviation`, widened for each row's conditions.
+    pub(super) fn deviations(&self, sensor: &str, deviation: f64) -> Vec<f64> {
+        let mut deviations: Vec<_> = self.widening.iter().map(|widening| deviation * widening).collect();
+        if sensor::warms_slowly(sensor) {
+            let cold = deviations.iter_mut().zip(&self.columns[WARM_UP_TERM]).filter(|(_, warm_up)| **warm_up > 0.0);
+            cold.for_each(|(deviation, warm_up)| *deviation *= 1.0 + COLD_WIDENING * warm_up.sqrt().sqrt());
+        }
+        deviations
     }
 
     pub(super) fn rows(&self) -> usize {

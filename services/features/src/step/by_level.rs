@@ -23,7 +23,7 @@ impl Step {
             let mut scores = if conditions.models(index) {
                 let mut expected = conditions.expected(index);
                 expected.iter_mut().zip(&mask).for_each(|(expected, mask)| *expected += mask);
-                let deviations = conditions.deviations(index, paces.is_some());
+                let deviations = conditions.deviations(index, sensor, paces.is_some());
                 let mut scores = difference(&self.readings.get_or_empty(sensor), &expected);
                 scores.iter_mut().zip(&deviations).for_each(|(residual, deviation)| *residual /= deviation);
                 if let Some(paces) = &paces {
