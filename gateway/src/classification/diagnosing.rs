@@ -64,7 +64,7 @@ impl Classifiers {
         self.store.model_of_kind(name, ModelKind::Baseline).await.map(Some).map_err(|error| error.on_field("baseline"))
     }
 
-    pub(super) async fn training_of(&self, model: &ModelManifest) -> Result<StoredTraining> {
+    pub(crate) async fn training_of(&self, model: &ModelManifest) -> Result<StoredTraining> {
         self.store.artifact(artifact(model, stage::TRAINING)?).await
     }
 

@@ -9,6 +9,7 @@ mod episodes;
 mod incidents;
 mod naming;
 mod ordering;
+mod refining;
 mod results;
 mod service;
 mod step;

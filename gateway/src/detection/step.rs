@@ -14,6 +14,7 @@ use subcool_table::{Column, Table};
 
 use super::episodes::{Delays, Verdict};
 use super::naming::Names;
+use super::refining::{Refiner, Vote};
 use super::timeline::Timeline;
 use super::trends::{self, Levels, Snapshots};
 use super::{Detector, EVIDENCE, FEATURES, incidents, ordering, results, token};
@@ -23,6 +24,7 @@ const MAX_UNIT_BYTES: usize = 1024;
 pub(super) struct Series<'a> {
     detector: &'a Detector,
     baseline: Arc<ModelManifest>,
+    refiner: Option<Refiner>,
     options: DetectOptions,
     state: DetectionState,
 }
@@ -56,7 +58,8 @@ impl<'a> Series<'a> {
             // A mistake in them must not wait for the first fault to show.
             detector.name(Snapshots::default(), "", &options.patterns).await?;
         }
-        Ok(Self { detector, state: token::open(token, unit, &baseline)?, baseline, options })
+        let refiner = Refiner::load(detector, &options.diagnosis_model).await?;
+        Ok(Self { detector, state: token::open(token, unit, &baseline)?, baseline, refiner, options })
     }
 
     pub(super) fn token(&self) -> Bytes {
@@ -94,7 +97,12 @@ impl<'a> Series<'a> {
         }
         let levels = Levels::split(&Table::from_ipc(features.levels)?);
 
-        let followed = self.follow(&timeline, &levels)?;
+        let votes = match &self.refiner {
+            Some(refiner) if !in_fault.is_empty() => refiner.votes(&self.baseline, chunk.take(&in_fault)).await?,
+            _ => Vec::new(),
+        };
+
+        let followed = self.follow(&timeline, &levels, votes)?;
         let mut names = Names::default();
         if !followed.snapshots.favourites.is_empty() {
             names = self.detector.name(followed.snapshots, &features.kind, &self.options.patterns).await?;
@@ -164,7 +172,8 @@ impl<'a> Series<'a> {
         answer(self.detector.fusion().fuse_evidence(request).await)
     }
 
-    fn follow(&mut self, timeline: &Timeline, levels: &[Levels]) -> Result<Followed> {
+    fn follow(&mut self, timeline: &Timeline, levels: &[Levels], votes: Vec<Vote>) -> Result<Followed> {
+        let mut votes = votes.into_iter();
         let (delays, beliefs) = (Delays::of(&self.baseline), timeline.beliefs.numbers("belief_fault")?);
         let (names_rows, mut followed) = (self.options.detail() != RowDetail::None, Followed::default());
         for (row, &state) in timeline.states.iter().enumerate().filter(|(_, state)| state.is_verdict()) {
@@ -184,7 +193,7 @@ impl<'a> Series<'a> {
             };
             if state == State::Fault {
                 let episode = episode.get_or_insert_default();
-                trends::absorb(episode, levels, row, observed, None);
+                trends::absorb(episode, levels, row, observed, votes.next().flatten());
                 followed.rows.extend(names_rows.then(|| followed.snapshots.push(episode)));
             }
         }

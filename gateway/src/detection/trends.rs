@@ -4,6 +4,8 @@ use subcool_core::{HOUR, Result, Role};
 use subcool_proto::{Episode, SensorTrend};
 use subcool_table::{Column, Numbers, Table};
 
+use super::refining::Vote;
+
 /// Older rows fade with this much time in fault, so that the averages follow a fault that grows.
 const MEMORY: f64 = 6.0 * HOUR as f64;
 /// What is known of a sensor fades this many times as fast while it has no reading.
@@ -41,7 +43,7 @@ impl Levels {
 }
 
 /// Adds a row in fault, which stands for `observed` milliseconds, with the `vote` that a trained model gave it.
-pub(super) fn absorb(episode: &mut Episode, levels: &[Levels], row: usize, observed: f64, vote: Option<(&str, f64)>) {
+pub(super) fn absorb(episode: &mut Episode, levels: &[Levels], row: usize, observed: f64, vote: Vote) {
     let gain = (observed / MEMORY).min(0.2);
     let kept = 1.0 - gain;
     episode.weight = kept * episode.weight + gain;
@@ -68,7 +70,7 @@ pub(super) fn absorb(episode: &mut Episode, levels: &[Levels], row: usize, obser
     }
     episode.votes.values_mut().for_each(|votes| *votes *= kept);
     if let Some((label, confidence)) = vote {
-        *episode.votes.entry(label.to_owned()).or_default() += gain * confidence;
+        *episode.votes.entry(label).or_default() += gain * confidence;
     }
 }
 

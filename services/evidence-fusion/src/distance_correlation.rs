@@ -2,9 +2,9 @@
 //!
 //! With `a = |x_i − x_j|` and `b = |y_i − y_j|`, and `a_i`, `b_i` their row sums, the squared covariance is
 //! `Σ a b / n² − 2 Σ a_i b_i / n³ + Σ a Σ b / n⁴`. Sorting gives the row sums. `Σ a b` is the sum of the signed products,
-//! which has a closed form, with the sign of the discordant pairs turned; a Fenwick tree sums those.
+//! which has a closed form, with the sign of the discordant pairs turned; a binary tree sums those.
 
-use subcool_numerics::{Matrix, dot};
+use subcool_numerics::{Matrix, dot, vectorised};
 
 /// A series, with all that does not depend on the one that it is paired with.
 pub(crate) struct Ranked {
@@ -79,31 +79,34 @@ impl Ranked {
 
     /// `Σ (x_i − x_j)(y_i − y_j)` over the pairs in which x rises and y falls.
     fn discordant_products(&self, other: &Self) -> f64 {
-        let count = self.values.len();
-        // Sums of 1, x, y and xy over the rows seen so far, by falling y.
-        let mut tree = vec![[0.0; 4]; count + 1];
-        let mut total = 0.0;
-        for &row in &self.order {
-            let (x, y) = (self.values[row as usize], other.values[row as usize]);
-            let place = count - other.ranks[row as usize] as usize;
-            let (mut above, mut node) = ([0.0; 4], place - 1);
-            while node > 0 {
-                add(&mut above, tree[node]);
-                node &= node - 1;
-            }
-            total += above[0] * x * y - above[1] * y - above[2] * x + above[3];
-            let mut node = place;
-            while let Some(sums) = tree.get_mut(node) {
-                add(sums, [1.0, x, y, x * y]);
-                node += node & node.wrapping_neg();
-            }
-        }
-        total
+        let leaves = self.values.len().next_power_of_two();
+        // The leaves are the ranks of y. Each node sums 1, x, y and xy over the rows seen so far in its upper half.
+        let mut tree = vec![[0.0; 4]; leaves];
+        let points = self.order.iter().map(|&row| row as usize);
+        vectorised(
+            #[inline(always)]
+            || {
+                let mut total = 0.0;
+                for (x, y, rank) in points.map(|row| (self.values[row], other.values[row], other.ranks[row])) {
+                    let (own, mut above, mut node) = ([1.0, x, y, x * y], [0.0; 4], leaves + rank as usize);
+                    while node > 1 {
+                        // Every walk is equally long and has no branch to mispredict, unlike a Fenwick tree's.
+                        let (upper, lower) = [(0.0, 1.0), (1.0, 0.0)][node & 1];
+                        node /= 2;
+                        above = add_scaled(above, tree[node], lower);
+                        tree[node] = add_scaled(tree[node], own, upper);
+                    }
+                    total += above[0] * x * y - above[1] * y - above[2] * x + above[3];
+                }
+                total
+            },
+        )
     }
 }
 
-fn add(sums: &mut [f64; 4], more: [f64; 4]) {
-    *sums = std::array::from_fn(|index| sums[index] + more[index]);
+#[inline(always)]
+fn add_scaled(sums: [f64; 4], more: [f64; 4], scale: f64) -> [f64; 4] {
+    [sums[0] + scale * more[0], sums[1] + scale * more[1], sums[2] + scale * more[2], sums[3] + scale * more[3]]
 }
 
 /// An integer that sorts as `value` does, and faster.

@@ -14,6 +14,9 @@ const WINDOW: usize = 240;
 /// About what normal noise measures. It stands in until the first window is full.
 const FIRST_RELIABILITY: f64 = 0.4;
 
+/// The most that one sensor counts, as a share of what all others count together.
+const MAX_SAY: f64 = 0.9;
+
 /// The memory that `state` holds or, if it is empty, that of a new series.
 pub(crate) fn memory(state: &[u8], sources: &[EvidenceSource]) -> Result<EvidenceMemory> {
     if state.is_empty() {
@@ -52,8 +55,9 @@ pub(crate) fn fuse(
         let (entering, rest) = waiting.split_at(room.min(waiting.len()));
         let is_full = entering.len() == room;
         let stretch = start..if is_full { entering[room - 1] + 1 } else { rows };
-        for ((window, beliefs), readings) in memory.windows.iter_mut().zip(beliefs).zip(readings) {
-            let evidence = beliefs[stretch.clone()].iter().copied().zip(repeat(parameters(window).discount()));
+        let discounts = discounts(&memory.windows, sources);
+        for (((window, beliefs), readings), discount) in memory.windows.iter_mut().zip(beliefs).zip(readings).zip(discounts) {
+            let evidence = beliefs[stretch.clone()].iter().copied().zip(repeat(discount));
             combination.add(stretch.clone(), evidence, 1.0);
             window.readings.extend(entering.iter().map(|&row| readings[row]));
         }
@@ -63,6 +67,20 @@ pub(crate) fn fuse(
         (waiting, start) = (rest, stretch.end);
     }
     combination.finish()
+}
+
+/// Each sensor's h. The one that varies most can get more weight than all others together, and then its spike alone
+/// would turn the verdict. So it is held just below them, unless an expert gave it that weight.
+fn discounts(windows: &[EvidenceWindow], sources: &[EvidenceSource]) -> Vec<f64> {
+    let mut discounts: Vec<_> = windows.iter().map(|window| parameters(window).discount()).collect();
+    let strongest = (0..discounts.len()).max_by(|&a, &b| discounts[a].total_cmp(&discounts[b]));
+    let voices = discounts.iter().filter(|&&discount| discount > 0.0).count();
+    if let Some(strongest) = strongest.filter(|&it| voices > 2 && sources[it].weight.is_none()) {
+        let others = discounts.iter().enumerate().filter(|&(sensor, _)| sensor != strongest);
+        let together = 1.0 - others.map(|(_, discount)| 1.0 - discount).product::<f64>();
+        discounts[strongest] = discounts[strongest].min(MAX_SAY * together);
+    }
+    discounts
 }
 
 fn refresh(windows: &mut [EvidenceWindow], sources: &[EvidenceSource]) {

@@ -6,15 +6,19 @@
 
 use super::library::{Move, Pattern, SENSOR_FAULT};
 
+/// Residuals come averaged over hours, which makes them surer than one healthy deviation.
+const AVERAGED: f64 = 0.7;
 /// No pattern is exact, so a large residual is uncertain by this share of itself.
 const LOOSENESS: f64 = 0.15;
 /// The misfit of an unknown cause: this share of the misfit of no fault at all, and a fixed price.
 const UNKNOWN_SHARE: f64 = 0.3;
-const UNKNOWN_PRICE: f64 = 4.0;
+const UNKNOWN_PRICE: f64 = 6.0;
+/// A pattern that lowers the misfit by less than this is only another word for no fault.
+const MIN_EXPLAINED: f64 = 5.0;
 /// A fault that is not this likely is not named.
 const MIN_CONFIDENCE: f64 = 0.6;
 /// Beside a frozen sensor, the machine is blamed only if no fault at all has this misfit.
-const PLAINLY_FAULTY: f64 = 30.0;
+const PLAINLY_FAULTY: f64 = 50.0;
 
 /// One sensor against what was expected of it.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +85,7 @@ impl<'a> Matcher<'a> {
     /// A residual with NaN in it counts as missing.
     pub(super) fn name(&self, residuals: &[Residual], circumstances: Circumstances) -> Naming<'a> {
         // The mean of a swinging reading is less sure, and a curved response shifts it.
-        let doubt = if circumstances.fluctuates { 2.0 } else { 1.0 };
+        let doubt = if circumstances.fluctuates { 2.0 } else { AVERAGED };
         let scale = |it: &Residual| 1.0 / ((doubt * it.deviation).powi(2) + (LOOSENESS * it.change).powi(2)).sqrt();
         let scales: Vec<_> = residuals.iter().map(scale).collect();
         let present: Vec<_> = (0..residuals.len()).filter(|&index| scales[index].is_finite()).collect();
@@ -96,8 +100,7 @@ impl<'a> Matcher<'a> {
                 least_misfit(&terms)
             };
             let misfit = misfit_with(1.0).min(if pattern.either_way { misfit_with(-1.0) } else { f64::INFINITY });
-            // A pattern that explains next to nothing is only another word for no fault.
-            if misfit < 0.9 * no_fault {
+            if no_fault - misfit >= MIN_EXPLAINED {
                 scores.push((pattern, pattern.prior.unwrap_or(1.0).ln() - misfit / 2.0));
             }
         }

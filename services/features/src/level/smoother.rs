@@ -15,6 +15,9 @@ const LONGEST_MEMORY: Millis = 15 * MINUTE;
 pub(super) const JITTER_MEMORY: f64 = 3.0;
 /// Residuals count up to this many deviations, so that the evidence fades soon after even a gross fault ends.
 pub(crate) const SATURATION: f64 = 10.0;
+/// They also count only this far beyond the smoothed level, so that the few rows before a step shows in the drivers
+/// cannot raise a fault.
+const REACH: f64 = 4.0;
 /// A lone jump of this many single-row deviations is a wild reading.
 pub(super) const WILD: f64 = 8.0;
 /// Fluctuation at its limit counts like a residual of this many deviations.
@@ -133,7 +136,8 @@ pub(super) fn smooth(
             guarded = false;
             smoothed.wild_rows.push(row);
         } else {
-            level += pace.gain * (residual.clamp(-SATURATION, SATURATION) - level);
+            let reach = lesser(level.abs() * pace.boost + REACH, SATURATION);
+            level += pace.gain * (lesser(greater(residual, -reach), reach) - level);
             let excess =
                 if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
             jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
