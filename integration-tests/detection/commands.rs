@@ -63,7 +63,10 @@ fn with_no_model_it_learns_from_the_start_and_stores_nothing() {
     let deployment = Deployment::new(Topology::OneProcess);
     subcool_export::write(&deployment.path("all.csv"), &readings(Defect::ExcessOil(0.6))).unwrap();
     let summary = deployment.run("detect all.csv --out rows.csv");
-    assert!(summary.contains("2026-06-01 00:00 UTC to 2026-06-03 16:45 UTC") && summary.contains("excess_oil"), "{summary}");
+    assert!(
+        summary.contains("2026-06-01 00:00 UTC to 2026-06-03 16:45 UTC") && summary.contains("excess_oil"),
+        "{summary}"
+    );
     assert!(read(&deployment, "rows.csv").contains("2026-06-02T12:00:00Z,learning,"));
     assert!(!deployment.path("store").exists());
 }

@@ -40,7 +40,8 @@ async fn single_sensors_warn_before_the_verdict_turns() {
 async fn one_sensors_spike_does_not_turn_the_verdict() {
     let (table, spike) = (air_conditioner(1, vec![]), FIRST_DAY as usize * 1440 + 800);
     for (sensor, jump) in SENSORS.into_iter().zip([3.0, 8.0, 60.0, 200.0]) {
-        let judged = judge(&edited(&table, sensor, |row, reading| reading + if row == spike { jump } else { 0.0 })).await;
+        let judged =
+            judge(&edited(&table, sensor, |row, reading| reading + if row == spike { jump } else { 0.0 })).await;
         assert_eq!(judged.rows.numbers(&format!("belief_{sensor}")).unwrap()[800], 1.0, "{sensor}");
         assert_eq!(judged.state(800), "normal", "{sensor}");
     }

@@ -73,7 +73,8 @@ async fn starts_stops_and_oil_return_are_transient() {
 #[tokio::test]
 async fn a_load_step_is_transient() {
     let (healthy, rest) = split(&unit(Chiller, 1).simulate().unwrap());
-    let stepped = edited(&rest, "chw_entering_temp", |row, temp| temp + if (700..706).contains(&row) { 1.5 } else { 0.0 });
+    let stepped =
+        edited(&rest, "chw_entering_temp", |row, temp| temp + if (700..706).contains(&row) { 1.5 } else { 0.0 });
     let judged = Gateway::start(Topology::OneProcess).compare(&healthy, &stepped).await;
     assert!((700..708).all(|row| judged.state(row) == "transient"));
     judged.assert_healthy();

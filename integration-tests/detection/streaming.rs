@@ -31,14 +31,21 @@ fn eventful() -> (Table, Table) {
 fn a_series_cut_anywhere_gives_the_results_of_one_call() {
     let (runtime, (healthy, rest)) = (tokio::runtime::Runtime::new().unwrap(), eventful());
     let _context = runtime.enter();
-    for (method, detail) in [("auto", RowDetail::Sensors), ("auto", RowDetail::None), ("fluctuation", RowDetail::Sensors)] {
+    for (method, detail) in
+        [("auto", RowDetail::Sensors), ("auto", RowDetail::None), ("fluctuation", RowDetail::Sensors)]
+    {
         let mut gateway = Gateway::start(Topology::OneProcess);
         gateway.options.detail = detail.into();
         runtime.block_on(gateway.fit(method, &healthy)).unwrap();
         let whole = runtime.block_on(gateway.judge_pieces([rest.clone()]));
-        assert!(whole.count("fault") > 0 && (method != "auto" || whole.findings.incidents.len() == 2), "{:?}", whole.findings);
+        assert!(
+            whole.count("fault") > 0 && (method != "auto" || whole.findings.incidents.len() == 2),
+            "{:?}",
+            whole.findings
+        );
 
-        let config = ProptestConfig { cases: 6, max_shrink_iters: 20, rng_seed: RngSeed::Fixed(1), ..Default::default() };
+        let config =
+            ProptestConfig { cases: 6, max_shrink_iters: 20, rng_seed: RngSeed::Fixed(1), ..Default::default() };
         let gateway = std::cell::RefCell::new(gateway);
         let outcome = TestRunner::new(config).run(&prop::collection::vec(0..rest.rows() - 1, 1..10), |cuts| {
             // Each cut also makes a piece of one row.
@@ -80,7 +87,8 @@ async fn the_stream_matches_the_steps_in_one_process_and_in_many() {
             return_state_token,
             ..Default::default()
         };
-        let requests = [request(rest.slice(0..1), false), request(rest.slice(1..350), false), request(Table::default(), true)];
+        let requests =
+            [request(rest.slice(0..1), false), request(rest.slice(1..350), false), request(Table::default(), true)];
         let replies = gateway.client.detect_stream(futures::stream::iter(requests)).await.unwrap().into_inner();
         let replies: Vec<_> = replies.try_collect().await.unwrap();
         assert_eq!(replies.iter().map(|reply| reply.state_token.is_empty()).collect::<Vec<_>>(), [true, true, false]);
@@ -99,7 +107,8 @@ async fn a_token_serves_only_its_own_unit_and_baseline() {
     let ((healthy, rest), mut gateway) = (eventful(), Gateway::start(Topology::OneProcess));
     gateway.fit("auto", &healthy).await.unwrap();
     let token = gateway.step("a", Bytes::new(), &rest).await.unwrap().state_token;
-    let mut refusals = vec![gateway.step("b", token.clone(), &rest).await, gateway.step("a", token.slice(1..), &rest).await];
+    let mut refusals =
+        vec![gateway.step("b", token.clone(), &rest).await, gateway.step("a", token.slice(1..), &rest).await];
     gateway.fit("auto", &healthy.slice(0..2000)).await.unwrap();
     refusals.push(gateway.step("a", token, &rest).await);
     let refusals: Vec<_> = refusals.into_iter().map(Result::unwrap_err).collect();

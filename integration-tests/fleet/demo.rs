@@ -4,7 +4,8 @@ use crate::harness::{Deployment, Topology};
 #[test]
 fn the_demo_finds_what_was_injected_and_leaves_the_store_alone() {
     let deployment = Deployment::new(Topology::OneProcess);
-    assert!(deployment.run("demo --out demo").contains("simulated data"));
+    let printed = deployment.run("demo --out demo");
+    assert!(printed.contains("simulated data") && printed.contains("while a unit was healthy: 0."), "{printed}");
 
     let (truth, units) = (rows(&deployment, "demo/truth.csv"), rows(&deployment, "demo/units.csv"));
     for unit in &units {

@@ -106,3 +106,22 @@ fn bad_usage_names_its_cause_and_loses_nothing() {
     }
     assert_eq!(text_of(&deployment, "rtu.csv"), EXPORT);
 }
+
+#[test]
+fn no_command_writes_over_its_input_or_another_result() {
+    let deployment = with_file(Topology::OneProcess, EXPORT);
+    for command in [
+        "detect rtu.csv --out",
+        "detect . --incidents",
+        "diagnose rtu.csv --model m --out",
+        "train *.csv --label fault --model m --export-trees",
+        "evaluate rtu.csv --label fault --report",
+        "augment rtu.csv --label fault --out",
+        "embed rtu.csv --out",
+        "fleet unit rtu.csv ch-1 --report",
+    ] {
+        assert!(deployment.refusal(&format!("{command} ./rtu.csv")).contains("input file"), "{command}");
+    }
+    assert_eq!(text_of(&deployment, "rtu.csv"), EXPORT);
+    assert!(deployment.refusal("detect rtu.csv --out a.csv --incidents ./a.csv").contains("one file"));
+}

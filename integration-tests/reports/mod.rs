@@ -10,7 +10,8 @@ use crate::harness::{Deployment, Topology};
 fn a_units_page_holds_the_finding_and_the_readings_behind_it() {
     let deployment = Deployment::new(Topology::OneProcess);
     deployment.run("simulate --out . --units 1 --days 18 --interval 2m");
-    deployment.run("detect data/dx/dx-0001.parquet --profile profiles/dx.toml --incidents found.json --report unit.html");
+    deployment
+        .run("detect data/dx/dx-0001.parquet --profile profiles/dx.toml --incidents found.json --report unit.html");
     let html = fs::read_to_string(deployment.path("unit.html")).unwrap();
     let (_, data) = html.split_once(r#"id="data">"#).unwrap();
     let page: Value = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();

@@ -1,7 +1,6 @@
 //! Options that say how to read input files.
 
 use std::collections::HashSet;
-use std::path::Path;
 
 use chrono_tz::Tz;
 use clap::Args;
@@ -133,22 +132,6 @@ impl InputArgs {
             }
         }
         Ok(files.into_iter().unique_by(|file| file.name.clone()).collect())
-    }
-
-    /// Refuses to write a result over a file that it is made from.
-    pub(crate) async fn check_is_not_input(&self, output: &Path) -> Result<()> {
-        let Ok(target) = output.canonicalize() else { return Ok(()) };
-        let is_target = |name: &str| Path::new(name).canonicalize().is_ok_and(|file| file == target);
-        for pattern in &self.files {
-            // A pipe is not looked up, since that would use it up.
-            let is_glob = !Path::new(pattern).exists() || Path::new(pattern).is_dir();
-            if is_target(pattern) || (is_glob && find_files(pattern).await?.iter().any(|file| is_target(&file.name))) {
-                return Err(
-                    Error::invalid("this is an input file; write the result to another").about(output.display())
-                );
-            }
-        }
-        Ok(())
     }
 
     async fn read_with(&self, options: ReadOptions) -> Result<Readings> {

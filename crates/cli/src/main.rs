@@ -5,6 +5,7 @@ mod environment;
 mod input;
 mod labelled;
 mod output;
+mod overwriting;
 mod progress;
 mod reports;
 mod settings;
@@ -50,6 +51,7 @@ async fn run() -> Result<()> {
     let server = if let Command::Serve(serve) = &command { Some(serve.name()) } else { None };
     let is_server = server.is_some();
     environment::check(Cli::command, is_server)?;
+    overwriting::check(&matches).await?;
 
     let telemetry = Telemetry::start(&settings.telemetry(server))?;
     let work = Box::pin(command.run(&settings));

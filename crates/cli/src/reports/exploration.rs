@@ -81,7 +81,10 @@ pub(crate) fn embedding(report: Option<&MapReport>, rows: &Table) -> Result<Stri
         if let [first, second, ..] = report.explained_variance[..] {
             page.figures.push(Figure::new("Variance shown", percent(first + second), "by the two dimensions drawn"));
         }
-        page.figures.extend((settings.dimensions > 2).then(|| Figure::new("Dimensions", count(settings.dimensions), "of which the first two are drawn")));
+        page.figures.extend(
+            (settings.dimensions > 2)
+                .then(|| Figure::new("Dimensions", count(settings.dimensions), "of which the first two are drawn")),
+        );
     }
     page.render()
 }

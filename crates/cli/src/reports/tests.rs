@@ -73,7 +73,8 @@ fn a_day_with_an_incident_or_hardly_a_verdict_is_not_shown_as_normal() {
         day(6, &[("normal", 22.0), ("fault", 2.0)]),
     ];
     let on_the_last_day = Some(timestamp(START + 6 * DAY));
-    let incidents = vec![Incident { start_time: on_the_last_day, last_evidence_time: on_the_last_day, ..Incident::default() }];
+    let incidents =
+        vec![Incident { start_time: on_the_last_day, last_evidence_time: on_the_last_day, ..Incident::default() }];
     assert_eq!(unit_data(Findings { days, incidents, ..Findings::default() }, Table::default())["strip"], "lnrfonf");
 }
 
@@ -115,7 +116,7 @@ fn five_thousand_faulty_units_with_long_histories_fit_in_25_megabytes() {
     let charts: HashMap<_, _> =
         outcome.units[..DETAILED_UNITS].iter().map(|it| (it.unit.clone(), one_unit.clone())).collect();
 
-std::fs::write("/tmp/scratch/simulate/big.html", fleet(&outcome, charts.clone(), "fleet.toml").unwrap()).unwrap(); //TMP
+    std::fs::write("/tmp/scratch/simulate/big.html", fleet(&outcome, charts.clone(), "fleet.toml").unwrap()).unwrap(); //TMP
     let bytes = fleet(&outcome, charts, "fleet.toml").unwrap().len();
     assert!(bytes < 25_000_000, "{bytes} bytes");
 }

@@ -51,9 +51,6 @@ enum Units {
 
 impl Inspect {
     pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
-        for path in self.out.iter().chain(&self.write_profile) {
-            self.input.check_is_not_input(path).await?;
-        }
         let mut writer = self.out.as_deref().map(TableWriter::create).transpose()?;
         let reading = &self.input.reading;
         let reader = reading.reader(ReadOptions { report_mapping_errors: true, ..reading.options() })?;
