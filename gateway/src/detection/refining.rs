@@ -25,7 +25,8 @@ impl Refiner {
         if name.is_empty() {
             return Ok(None);
         }
-        let model = detector.manifest(name, ModelKind::Classifier).await.map_err(|it| it.on_field("diagnosis_model"))?;
+        let model =
+            detector.manifest(name, ModelKind::Classifier).await.map_err(|it| it.on_field("diagnosis_model"))?;
         let classifiers = Classifiers::new(&detector.context, &detector.services);
         let healthy_label = classifiers.training_of(&model).await?.healthy_label.clone();
         Ok(Some(Self { classifiers, model, healthy_label }))

@@ -56,7 +56,9 @@ pub(crate) fn fuse(
         let is_full = entering.len() == room;
         let stretch = start..if is_full { entering[room - 1] + 1 } else { rows };
         let discounts = discounts(&memory.windows, sources);
-        for (((window, beliefs), readings), discount) in memory.windows.iter_mut().zip(beliefs).zip(readings).zip(discounts) {
+        for (((window, beliefs), readings), discount) in
+            memory.windows.iter_mut().zip(beliefs).zip(readings).zip(discounts)
+        {
             let evidence = beliefs[stretch.clone()].iter().copied().zip(repeat(discount));
             combination.add(stretch.clone(), evidence, 1.0);
             window.readings.extend(entering.iter().map(|&row| readings[row]));

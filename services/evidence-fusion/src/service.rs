@@ -108,7 +108,12 @@ fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceRespo
         (fused, memory.windows.iter().map(published::parameters).collect())
     };
 
-    let columns = [("belief_fault", fused.fault), ("belief_normal", fused.normal), ("ignorance", fused.ignorance), ("strength", strengths)];
+    let columns = [
+        ("belief_fault", fused.fault),
+        ("belief_normal", fused.normal),
+        ("ignorance", fused.ignorance),
+        ("strength", strengths),
+    ];
     response.rows = Table::new(columns.map(|(name, values)| Column::numbers(name, values)).into())?.to_ipc();
     if request.with_sensors {
         let columns = sources.iter().zip(beliefs).map(|(source, beliefs)| Column::numbers(&source.sensor, beliefs));

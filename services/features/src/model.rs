@@ -67,7 +67,10 @@ impl Model {
         let (drivers, sensors) = (self.settle_rule.drivers.len(), self.evidence.len());
         let response_fits = |it: &SensorResponse| [0, level::term_count(drivers)].contains(&it.coefficients.len());
         let regime_fits = |it: &Regime| {
-            it.precision.len() == level::term_count(drivers).pow(2) && it.ranges.len() == drivers && it.responses.len() == sensors && it.responses.iter().all(response_fits)
+            it.precision.len() == level::term_count(drivers).pow(2)
+                && it.ranges.len() == drivers
+                && it.responses.len() == sensors
+                && it.responses.iter().all(response_fits)
         };
         let method_fits = match &self.method {
             Method::Level(regimes) => (1..=u8::MAX.into()).contains(&regimes.len()) && regimes.iter().all(regime_fits),

@@ -58,7 +58,8 @@ pub(crate) fn learn(
         let mut terms = Terms::new(&conditions, &take(warm_up, &rows), &ranges);
         let precision = Regression::new(&terms).precision()?;
         terms.widen_where_rare(&precision);
-        let slow_memory = (interval.unwrap_or(0).saturating_mul(rows.len() as Millis) / SLOW_MEMORIES).min(LONGEST_SLOW_MEMORY);
+        let slow_memory =
+            (interval.unwrap_or(0).saturating_mul(rows.len() as Millis) / SLOW_MEMORIES).min(LONGEST_SLOW_MEMORY);
         let regression = Regression::new(&terms);
         let learner = Learner { terms: &terms, regression, exposure: exposure(drivers), interval, slow_memory };
 

@@ -71,7 +71,9 @@ impl<'a> Conditions<'a> {
 
     /// One healthy deviation of the sensor called `name` in each row, for a smoothed residual or a single one.
     pub(crate) fn deviations(&self, sensor: usize, name: &str, smoothed: bool) -> Vec<f64> {
-        self.by_regime(sensor, |terms, it| terms.deviations(name, if smoothed { it.deviation } else { it.row_deviation }))
+        self.by_regime(sensor, |terms, it| {
+            terms.deviations(name, if smoothed { it.deviation } else { it.row_deviation })
+        })
     }
 
     /// The plan for smoothing the rows that are `compared`.

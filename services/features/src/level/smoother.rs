@@ -141,7 +141,8 @@ pub(super) fn smooth(
             let excess =
                 if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
             jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
-            let slow_gain = if AGREEMENT * level * slow_level < slow_level * slow_level { pace.fading } else { pace.slow_gain };
+            let slow_gain =
+                if AGREEMENT * level * slow_level < slow_level * slow_level { pace.fading } else { pace.slow_gain };
             slow_level += slow_gain * (residual.clamp(-SLOW_SATURATION, SLOW_SATURATION) - slow_level);
             (last, guarded) = (residual, true);
         }
