@@ -1,4 +1,3 @@
-use super::rows;
 use crate::harness::{Deployment, Topology};
 
 #[test]
@@ -7,7 +6,7 @@ fn the_demo_finds_what_was_injected_and_leaves_the_store_alone() {
     let printed = deployment.run("demo --out demo");
     assert!(printed.contains("simulated data") && printed.contains("while a unit was healthy: 0."), "{printed}");
 
-    let (truth, units) = (rows(&deployment, "demo/truth.csv"), rows(&deployment, "demo/units.csv"));
+    let (truth, units) = (deployment.rows("demo/truth.csv"), deployment.rows("demo/units.csv"));
     for unit in &units {
         let injected = truth.iter().find(|fault| fault["unit"] == unit["unit"]);
         assert_eq!(unit["status"], if injected.is_some() { "faulty" } else { "healthy" }, "{unit:?}");

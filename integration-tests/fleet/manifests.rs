@@ -2,7 +2,7 @@ use std::fs;
 
 use subcool_table::{Column, Table};
 
-use super::{MANIFEST, chiller, leak_on_day, rows, write_days, write_site};
+use super::{MANIFEST, chiller, leak_on_day, write_days, write_site};
 use crate::harness::{Deployment, Topology};
 
 #[test]
@@ -57,6 +57,6 @@ fn one_table_may_hold_several_units_and_paths_start_at_the_manifest() {
     let output = deployment.command("fleet run --out out").arg("site [old]/fleet.toml").output().unwrap();
     assert!(output.status.success(), "{output:?}");
     let units: Vec<_> =
-        rows(&deployment, "out/units.csv").iter().map(|row| format!("{}: {}", row["unit"], row["status"])).collect();
+        deployment.rows("out/units.csv").iter().map(|row| format!("{}: {}", row["unit"], row["status"])).collect();
     assert_eq!(units, ["north: faulty", "south 2: healthy"]);
 }

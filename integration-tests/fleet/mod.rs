@@ -6,7 +6,6 @@ mod nightly;
 mod runs;
 mod service;
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
 
@@ -14,9 +13,7 @@ use subcool_core::{DAY, EquipmentKind, MINUTE};
 use subcool_simulator::{Defect, Fault, START, Unit};
 use subcool_table::Table;
 
-use crate::harness::Deployment;
-
-type Row = BTreeMap<String, String>;
+use crate::harness::{Deployment, Row};
 
 const MANIFEST: &str = r#"
 name = "site"
@@ -51,12 +48,8 @@ fn write_site(deployment: &Deployment, healthy: u64) {
     }
 }
 
-fn rows(deployment: &Deployment, path: &str) -> Vec<Row> {
-    csv::Reader::from_path(deployment.path(path)).unwrap().deserialize().map(Result::unwrap).collect()
-}
-
 fn unit_row(deployment: &Deployment, folder: &str, unit: &str) -> Row {
-    rows(deployment, &format!("{folder}/units.csv")).into_iter().find(|row| row["unit"] == unit).unwrap()
+    deployment.rows(&format!("{folder}/units.csv")).into_iter().find(|row| row["unit"] == unit).unwrap()
 }
 
 /// The text of `units.csv` and `incidents.csv` in `folder`.

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use super::{MANIFEST, chiller, leak_on_day, results, rows, unit_row, write_days, write_site};
+use super::{MANIFEST, chiller, leak_on_day, results, unit_row, write_days, write_site};
 use crate::harness::{Deployment, Topology};
 
 const ROWS_A_DAY: u64 = 288;
@@ -36,7 +36,7 @@ fn overlapping_nightly_files_give_the_incidents_of_one_run() {
     fs::remove_dir_all(nightly.path("data")).unwrap();
     write_days(&nightly, "data/leaking/3.parquet", &readings, 9..12);
     assert_eq!((run(&nightly), run(&nightly)), (2 * ROWS_A_DAY, 0));
-    assert_eq!(rows(&nightly, "out/incidents.csv").len(), 1);
+    assert_eq!(nightly.rows("out/incidents.csv").len(), 1);
     assert_eq!(results(&nightly, "out"), results(&once, "out"));
 }
 
@@ -75,7 +75,7 @@ fn a_unit_that_stops_reporting_is_not_called_healthy_or_dropped() {
 
     fs::write(deployment.path("fleet.toml"), format!("{MANIFEST}exclude = [\"sil*\"]")).unwrap();
     run(&deployment);
-    assert_eq!(rows(&deployment, "out/units.csv").len(), 2);
+    assert_eq!(deployment.rows("out/units.csv").len(), 2);
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn a_new_baseline_is_a_new_version_and_earlier_incidents_are_kept() {
     let deployment = empty_site();
     write_days(&deployment, "data/ch/0.parquet", &chiller(0, vec![leak_on_day(5)]), 0..6);
     run(&deployment);
-    let leak = rows(&deployment, "out/incidents.csv").remove(0);
+    let leak = deployment.rows("out/incidents.csv").remove(0);
 
     fs::remove_dir_all(deployment.path("data")).unwrap();
     write_days(&deployment, "data/ch/1.parquet", &chiller(0, Vec::new()), 6..12);
@@ -91,7 +91,7 @@ fn a_new_baseline_is_a_new_version_and_earlier_incidents_are_kept() {
     fs::write(deployment.path("fleet.toml"), format!("{MANIFEST}{repaired}")).unwrap();
     run(&deployment);
 
-    let (unit, incidents) = (unit_row(&deployment, "out", "ch"), rows(&deployment, "out/incidents.csv"));
+    let (unit, incidents) = (unit_row(&deployment, "out", "ch"), deployment.rows("out/incidents.csv"));
     assert_eq!((&*unit["status"], &*unit["baseline"]), ("healthy", "site.ch@2"));
     assert_eq!((incidents.len(), &incidents[0]["id"], &incidents[0]["end"]), (1, &leak["id"], &leak["last_evidence"]));
     deployment.run("models show site.ch@1");

@@ -1,6 +1,6 @@
 use std::fs;
 
-use super::{MANIFEST, chiller, results, rows, unit_row, write_days, write_site};
+use super::{MANIFEST, chiller, results, unit_row, write_days, write_site};
 use crate::harness::{Deployment, Topology};
 
 #[test]
@@ -9,7 +9,7 @@ fn results_are_identical_in_one_process_and_in_many() {
         let deployment = Deployment::new(topology);
         write_site(&deployment, 2);
         deployment.run("fleet run fleet.toml --out out");
-        let statuses: Vec<_> = rows(&deployment, "out/units.csv").iter().map(|row| row["status"].clone()).collect();
+        let statuses: Vec<_> = deployment.rows("out/units.csv").iter().map(|row| row["status"].clone()).collect();
         assert_eq!(statuses, ["faulty", "healthy", "healthy"]);
         assert_eq!(unit_row(&deployment, "out", "leaking")["fault"], "refrigerant_leak");
         results(&deployment, "out")
@@ -34,7 +34,7 @@ fn one_corrupt_file_among_500_fails_only_its_unit() {
     }
 
     deployment.run_expecting(1, "fleet run fleet.toml --out out");
-    let units = rows(&deployment, "out/units.csv");
+    let units = deployment.rows("out/units.csv");
     assert_eq!((&*units[0]["unit"], &*units[0]["status"]), ("ch-137", "failed"));
     assert!(units[0]["reason"].contains("ch-137.parquet"), "{:?}", units[0]);
     assert_eq!(units.iter().filter(|row| row["status"] == "healthy").count(), 499);

@@ -1,3 +1,4 @@
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::process::{Command, Output};
 
@@ -7,6 +8,9 @@ use tempfile::TempDir;
 use super::server::ServerProcess;
 
 const SERVICES: [&str; 5] = ["features", "evidence-fusion", "augmentation", "embedding", "diagnosis"];
+
+/// The cells of one CSV row, by header.
+pub(crate) type Row = BTreeMap<String, String>;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Topology {
@@ -44,6 +48,10 @@ impl Deployment {
     /// A path in the folder where commands run. The store is at `store`.
     pub(crate) fn path(&self, name: &str) -> PathBuf {
         self.folder.path().join(name)
+    }
+
+    pub(crate) fn rows(&self, csv_file: &str) -> Vec<Row> {
+        csv::Reader::from_path(self.path(csv_file)).unwrap().deserialize().map(Result::unwrap).collect()
     }
 
     /// `subcool` with the arguments in `words`, which are split at spaces.

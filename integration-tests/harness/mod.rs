@@ -3,5 +3,5 @@
 mod deployment;
 mod server;
 
-pub(crate) use deployment::{Deployment, Topology};
+pub(crate) use deployment::{Deployment, Row, Topology};
 pub(crate) use server::ServerProcess;

@@ -116,7 +116,6 @@ fn five_thousand_faulty_units_with_long_histories_fit_in_25_megabytes() {
     let charts: HashMap<_, _> =
         outcome.units[..DETAILED_UNITS].iter().map(|it| (it.unit.clone(), one_unit.clone())).collect();
 
-    std::fs::write("/tmp/scratch/simulate/big.html", fleet(&outcome, charts.clone(), "fleet.toml").unwrap()).unwrap(); //TMP
     let bytes = fleet(&outcome, charts, "fleet.toml").unwrap().len();
     assert!(bytes < 25_000_000, "{bytes} bytes");
 }

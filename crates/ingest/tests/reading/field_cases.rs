@@ -152,8 +152,8 @@ fn a_point_logged_on_change_holds_to_the_limit_or_until_it_fails() {
 #[test]
 fn changes_in_bursts_are_held_but_an_outage_is_not() {
     let cells = |row: usize| if row < 6 { format!("1,{},{row}", row % 2) } else { "1,,".to_owned() };
-    let series = read("", every_minute("x,state,failing", (0..12).map(cells)));
-    assert_readings(&series, "state", &[0., 1., 0., 1., 0., 1., 1., 1., 1., 1., 1., 1.]);
+    let series = read("", every_minute("x,valve,failing", (0..12).map(cells)));
+    assert_readings(&series, "valve", &[0., 1., 0., 1., 0., 1., 1., 1., 1., 1., 1., 1.]);
     assert_readings(&series, "failing", &[[0., 1., 2., 3., 4., 5.], [MISSING; 6]].concat());
 }
 
