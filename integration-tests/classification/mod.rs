@@ -3,6 +3,7 @@
 mod awkward_input;
 mod evaluation;
 mod methods;
+mod training;
 mod units;
 
 use std::collections::HashMap;
