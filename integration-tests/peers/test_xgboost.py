@@ -11,7 +11,8 @@ def test_xgboost_loads_the_stored_trees_and_agrees(subcool, tmp_path, classes):
     random = np.random.default_rng(0)
     codes = np.arange(600) % classes
     rows = pd.DataFrame(random.normal(size=(600, 4)) + 2 * np.eye(4)[codes], columns=list("abcd"))
-    rows.assign(label=np.array(["normal", "leak", "fouling"])[codes]).head(400).to_csv(tmp_path / "train.csv", index=False)
+    labels = np.array(["normal", "leak", "fouling"])[codes]
+    rows.assign(label=labels).head(400).to_csv(tmp_path / "train.csv", index=False)
     rows.tail(200).to_csv(tmp_path / "test.csv", index=False)
 
     options = "--label=label", "--model=trees", "--method=xgboost", "--search-folds=2", "--export-trees=trees.json"

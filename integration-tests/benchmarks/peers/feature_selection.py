@@ -51,7 +51,9 @@ def select(rows: Rows, classes: Classes) -> tuple[list[int], float]:
 
     def accuracy(sensors: frozenset[int], fitted: Classes, scored: Classes) -> float:
         trees = fit(rows[np.ix_(fitted, sorted(sensors))], classes[fitted], boosting)
-        return float((trees.inplace_predict(rows[np.ix_(scored, sorted(sensors))]).argmax(axis=1) == classes[scored]).mean())
+        return float(
+            (trees.inplace_predict(rows[np.ix_(scored, sorted(sensors))]).argmax(axis=1) == classes[scored]).mean()
+        )
 
     orders = parallel(delayed(rank)(random.choice(ranking, min(len(ranking), RESAMPLE_ROWS))) for _ in range(5))
     merged: list[int] = []

@@ -17,18 +17,21 @@ use crate::xgboost::{Boosting, XgboostFamily};
 /// Readings vary far more with the weather than with a fault, so they need wide kernels and large costs.
 const READING_COSTS: [f64; 5] = [1.0, 10.0, 100.0, 1e3, 1e4];
 const READING_GAMMAS: [f64; 4] = [0.003, 0.03, 0.3, 3.0];
+/// A blend has a linear candidate, so it can do without the nearly linear kernels, which are the slowest to fit.
+const BLEND_COSTS: [f64; 4] = [1.0, 10.0, 100.0, 1e3];
+const BLEND_GAMMAS: [f64; 3] = [0.03, 0.3, 3.0];
 /// A map is made of small, separate clusters.
 const MAP_GAMMAS: [f64; 4] = [0.3, 3.0, 30.0, 300.0];
 /// Residuals are scaled by their noise, which settles the size of a good kernel. Folds hold the same severities as the
-/// rows fitted on, so a wider grid would find settings that recognise those and fail on others.
-const RESIDUAL_COSTS: [f64; 2] = [1.0, 3.0];
-const RESIDUAL_GAMMAS: [f64; 2] = [0.2, 0.5];
+/// rows fitted on, so a search would find settings that recognise those and fail on others.
+const RESIDUAL_COST: f64 = 3.0;
+const RESIDUAL_GAMMA: f64 = 0.3;
 /// The least variance of any direction, where each residual has a variance of 1.
 const NOISE_FLOOR: f64 = 1e-3;
 /// A candidate is left out if it makes more than this multiple of the best one's errors, plus this share of the rows.
 const CLEARLY_WORSE: (f64, f64) = (2.0, 0.02);
 /// A linear model cannot bend round severities, so it is kept only where it does as well as the best, within chance.
-const LINEAR_CLEARLY_WORSE: (f64, f64) = (1.25, 0.01);
+const LINEAR_CLEARLY_WORSE: (f64, f64) = (1.0, 0.01);
 const LINEAR: &str = "linear discriminant";
 
 #[derive(Clone, Debug)]
@@ -115,16 +118,16 @@ impl Contest<'_> {
             strategy: Strategy::OneVersusOne,
             space: &|examples| Ok(Space::standardised(examples, Source::Readings)),
             uses_generated_rows: false,
-            costs: &READING_COSTS,
-            gammas: &READING_GAMMAS,
+            costs: &BLEND_COSTS,
+            gammas: &BLEND_GAMMAS,
         };
         self.enter("SVM on readings", &on_readings, Model::Svm)?;
         self.enter(LINEAR, &RayFamily::Linear, Model::Rays)?;
         let whitened = SvmFamily {
             space: &|examples| whitened_space(examples, source, healthy),
             uses_generated_rows: true,
-            costs: &RESIDUAL_COSTS,
-            gammas: &RESIDUAL_GAMMAS,
+            costs: &[RESIDUAL_COST],
+            gammas: &[RESIDUAL_GAMMA],
             ..on_readings
         };
         self.enter(&format!("SVM on whitened {inputs}"), &whitened, Model::Svm)?;
