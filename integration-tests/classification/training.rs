@@ -52,7 +52,8 @@ async fn a_training_reports_progress_and_stops_when_its_caller_leaves() {
     let deployment = Deployment::new(Topology::OneProcess);
     let server = ServerProcess::start(&mut deployment.command("serve --workers 3"));
     let mut client = ClassificationServiceClient::new(server.channel());
-    let sensor = |(index, name)| Column::numbers(name, (0..240).map(|row| readings(row, 1.0)[index]).collect::<Vec<_>>());
+    let sensor =
+        |(index, name)| Column::numbers(name, (0..240).map(|row| readings(row, 1.0)[index]).collect::<Vec<_>>());
     let labels = Column::texts("label", (0..240).map(|row| Some(LABELS[row % 3])).collect());
     let rows = Table::new(HEADER.split(',').take(4).enumerate().map(sensor).chain([labels]).collect()).unwrap();
     let request = |method: ClassifierMethod, iterations| TrainRequest {
