@@ -18,6 +18,8 @@ fn a_wrong_manifest_is_refused_by_its_cause_and_stores_nothing() {
         (MANIFEST.replace("first = \"5d\"", "model = \"none\""), "no model `none`"),
         (MANIFEST.replace("first = \"5d\"", "from = 2026-06-05, to = 2026-06-01"), "`from` with a later `to`"),
         (MANIFEST.replace("site", "../site"), "the fleet name `../site`"),
+        (MANIFEST.replace("\"5d\"", "\"5d\", method = \"pca\""), "the method `pca` is not one of auto, fluctuation"),
+        (format!("{MANIFEST}energy_price = -0.2"), "the price of energy must be 0 or more"),
         (format!("{MANIFEST}diagnosis_model = \"none\""), "no model `none`"),
         (format!("{MANIFEST}profile = \"none.toml\""), "no file `none.toml`"),
         (format!("{MANIFEST}exclude = [\"*\"]"), "matches no unit"),

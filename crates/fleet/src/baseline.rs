@@ -2,6 +2,7 @@
 
 use chrono_tz::Tz;
 use subcool_core::{Error, ErrorKind, HOUR, Millis, Progress, Result};
+use subcool_findings::{AUTO, check_method};
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::model_service_client::ModelServiceClient;
 use subcool_proto::{FitBaselineRequest, GetModelRequest, ModelManifest};
@@ -11,8 +12,6 @@ use subcool_table::{TIME, Table};
 use crate::fingerprint::fingerprint;
 use crate::group::PinnedModels;
 use crate::manifest::BaselineEntry;
-
-const DEFAULT_METHOD: &str = "auto";
 
 #[derive(Clone, Debug)]
 pub(crate) enum BaselineRule {
@@ -36,7 +35,8 @@ pub(crate) enum Baseline {
 
 impl BaselineRule {
     pub(crate) fn new(entry: &BaselineEntry, zone: Tz, models: &PinnedModels) -> Result<Self> {
-        let method = entry.method.clone().unwrap_or_else(|| DEFAULT_METHOD.into());
+        let method = entry.method.clone().unwrap_or_else(|| AUTO.into());
+        check_method(&method)?;
         match (&entry.model, entry.first, entry.from, entry.to) {
             (Some(name), None, None, None) if entry.method.is_none() => Ok(Self::Shared(models[name].clone())),
             (None, Some(first), None, None) => Ok(Self::First { span: first.0, method }),

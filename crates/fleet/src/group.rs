@@ -42,6 +42,7 @@ impl Group {
             detail: RowDetail::None.into(),
             learning_end_time: None,
         };
+        subcool_findings::check_options(&options)?;
         let reader = Reader::new(profile, entry.read.clone());
         let zone = reader.options().timezone.unwrap_or(Tz::UTC);
         let rule = |baseline| BaselineRule::new(baseline, zone, models);
