@@ -5,7 +5,7 @@ use subcool_core::{DAY, HOUR, MINUTE};
 use subcool_findings::Status;
 use subcool_proto::time::duration_millis;
 use subcool_proto::{ListDetectableFaultsRequest, Severity};
-use subcool_simulator::{Defect, Fault, Unit};
+use subcool_simulator::{Defect, Fault, Fleet, Unit};
 
 use super::support::*;
 use crate::harness::Topology;
@@ -55,6 +55,14 @@ async fn a_slow_leak_is_one_incident_that_stays_open() {
     let incident = judged.only_incident();
     assert_eq!((incident.fault.as_str(), incident.end_time), ("refrigerant_leak", None));
     assert!(millis(incident.raise_time) < day(FIRST_DAY + 40));
+}
+
+#[tokio::test]
+async fn a_slight_fault_stays_one_incident_through_a_night_of_rare_conditions() {
+    let (healthy, rest) = member_of(&Fleet { seed: 1, ..Fleet::default() }, "vrf-0049");
+    let judged = Gateway::start(Topology::OneProcess).compare(&healthy, &rest).await;
+    let incident = judged.only_incident();
+    assert_eq!((incident.fault.as_str(), incident.end_time), ("refrigerant_overcharge", None));
 }
 
 #[tokio::test]

@@ -122,6 +122,16 @@ async fn a_heat_wave_is_out_of_range_and_not_healthy() {
 }
 
 #[tokio::test]
+async fn nights_so_cool_that_the_controls_hold_the_head_pressure_are_out_of_range() {
+    let (healthy, rest) = member_of(&Fleet { days: 45, healthy: true, ..Fleet::default() }, "vrf-0055");
+    let judged = Gateway::start(Topology::OneProcess).compare(&healthy, &rest).await;
+    let outdoors = rest.numbers("outdoor_temp").unwrap();
+    let cool: Vec<_> = (0..rest.rows()).filter(|&row| outdoors[row] < 14.5).collect();
+    assert!(cool.len() > 200 && cool.iter().all(|&row| !["normal", "fault"].contains(&judged.state(row))));
+    judged.assert_healthy();
+}
+
+#[tokio::test]
 async fn a_baseline_learnt_at_ten_seconds_judges_at_fifteen_minutes() {
     let mut gateway = Gateway::start(Topology::OneProcess);
     let fast = Unit { interval: 10 * SECOND, length: 4 * DAY, ..unit(Chiller, 0) }.simulate().unwrap();

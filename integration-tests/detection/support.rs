@@ -5,7 +5,7 @@ use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{DetectOptions, DetectRequest, DetectResponse, Findings, FitBaselineRequest, Incident};
 use subcool_runtime::{Channel, answer, call_job, limited};
-use subcool_simulator::{Defect, Fault, START, Unit};
+use subcool_simulator::{Defect, Fault, Fleet, START, Unit};
 use subcool_table::{Column, Table};
 
 use crate::harness::{Deployment, Topology};
@@ -29,7 +29,18 @@ pub(super) fn faulty(kind: EquipmentKind, days: Millis, defect: Defect) -> Unit 
 
 /// The rows of the baseline, and those after it.
 pub(super) fn split(table: &Table) -> (Table, Table) {
-    let first = table.time().unwrap().partition_point(|&time| time < day(FIRST_DAY));
+    split_at(table, day(FIRST_DAY))
+}
+
+/// As [`split`], for one unit of `fleet` grown large enough to hold it.
+pub(super) fn member_of(fleet: &Fleet, name: &str) -> (Table, Table) {
+    let members = Fleet { units: 300, ..fleet.clone() }.members().unwrap();
+    let member = members.iter().find(|member| member.name == name).unwrap();
+    split_at(&member.unit.simulate().unwrap(), START + fleet.baseline())
+}
+
+fn split_at(table: &Table, end: Millis) -> (Table, Table) {
+    let first = table.time().unwrap().partition_point(|&time| time < end);
     (table.slice(0..first), table.slice(first..table.rows()))
 }
 

@@ -9,9 +9,9 @@ use subcool_proto::{Episode, ModelManifest};
 const DEADBAND: f64 = 0.02;
 const DEADBAND_SHARE: f64 = 0.05;
 /// Evidence of this strength raises an incident in one on-delay. Weaker evidence could be a few hours of unusual weather
-/// or load, and takes longer by the cube, up to `SLOWEST` times as long.
-const PLAIN: f64 = 2.0;
-const SLOWEST: f64 = 12.0;
+/// or load, and takes longer by the fourth power, up to `SLOWEST` times as long.
+const PLAIN: f64 = 2.25;
+const SLOWEST: f64 = 24.0;
 /// However slowly a unit is logged, it takes this many rows to raise or end an incident.
 const MIN_ROWS: f64 = 6.0;
 /// Evidence that has not become an incident lapses after this long with no more of it.
@@ -35,6 +35,8 @@ pub(super) struct Verdict {
     pub state: State,
     pub belief_fault: f64,
     pub strength: f64,
+    /// Whether it is normal and yet shows the current episode's symptoms, which also puts it in the deadband.
+    pub shows_symptoms: bool,
 }
 
 impl Delays {
@@ -59,7 +61,7 @@ impl Delays {
             episode.fault_time = episode.fault_time.saturating_add(row.observed as Millis);
             if episode.raise_time.is_some() {
                 episode.progress = (episode.progress - towards_on).max(0.0);
-            } else if advance(episode, towards_on * (row.strength / PLAIN).powi(3).clamp(1.0 / self.slowest, 1.0)) {
+            } else if advance(episode, towards_on * (row.strength / PLAIN).powi(4).clamp(1.0 / self.slowest, 1.0)) {
                 (episode.raise_time, episode.progress) = (Some(row.time), 0.0);
             }
             return None;
@@ -72,7 +74,7 @@ impl Delays {
             current.take_if(|episode| episode.progress <= 0.0);
             return None;
         }
-        let clearness = if is_clear { 1.0 } else { DEADBAND_SHARE };
+        let clearness = if is_clear && !row.shows_symptoms { 1.0 } else { DEADBAND_SHARE };
         current.take_if(|episode| advance(episode, clearness * towards_off))
     }
 }
@@ -98,9 +100,10 @@ mod tests {
         let beliefs = stretches.iter().flat_map(|&(minutes, belief)| (0..minutes).map(move |_| belief));
         let ended = (0..).zip(beliefs).filter_map(|(minute, belief_fault): (Millis, f64)| {
             let state = if belief_fault > 0.5 { State::Fault } else { State::Normal };
-            let strength = if belief_fault > 0.8 { PLAIN } else { 0.8 };
+            let strength = if belief_fault > 0.8 { PLAIN } else { 0.6 };
             let (time, observed) = (minute * MINUTE, MINUTE as f64);
-            delays.follow(&mut current, Verdict { time, observed, state, belief_fault, strength })
+            delays
+                .follow(&mut current, Verdict { time, observed, state, belief_fault, strength, shows_symptoms: false })
         });
         (ended.collect(), current)
     }
@@ -115,9 +118,9 @@ mod tests {
     }
 
     #[test]
-    fn slight_evidence_must_last_twelve_hours() {
+    fn slight_evidence_must_last_a_day() {
         let raised = |minutes| follow(&[(minutes, 0.6)]).1.unwrap().raise_time.is_some();
-        assert_eq!((raised(719), raised(720)), (false, true));
+        assert_eq!((raised(1439), raised(1440)), (false, true));
     }
 
     #[test]

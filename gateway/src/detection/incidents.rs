@@ -6,11 +6,10 @@ use subcool_proto::time::{duration, timestamp};
 use subcool_proto::{Episode, Incident, SensorTrend, Severity, Symptom};
 
 use super::naming::{Name, SENSOR_FAULT, UNKNOWN};
-use super::trends::Averages;
+use super::trends::{Averages, SYMPTOM};
 
 const MAX_SYMPTOMS: usize = 6;
-/// In healthy deviations: the least that is a symptom, and where each severity begins.
-const SYMPTOM: f64 = 2.0;
+/// Where each severity begins, in healthy deviations.
 const MEDIUM: f64 = 6.0;
 const HIGH: f64 = 12.0;
 /// Extra power, as a share of the expected, that makes any fault severe.

@@ -182,12 +182,15 @@ impl<'a> Series<'a> {
             let (episode, observed) = match &timeline.clock {
                 Some((times, observed)) => {
                     let (belief_fault, strength) = (beliefs[row], timeline.strengths[row]);
-                    let verdict = Verdict { time: times[row], observed: observed[row], state, belief_fault, strength };
+                    let recovering = self.state.episode.as_ref().filter(|_| state == State::Normal);
+                    let shows_symptoms = recovering.is_some_and(|it| trends::shows_symptoms(it, levels, row));
+                    let (time, observed) = (times[row], observed[row]);
+                    let verdict = Verdict { time, observed, state, belief_fault, strength, shows_symptoms };
                     if let Some(ended) = delays.follow(&mut self.state.episode, verdict) {
                         let snapshot = followed.snapshots.push(&ended);
                         followed.incidents.push((ended, snapshot, true));
                     }
-                    (&mut self.state.episode, observed[row])
+                    (&mut self.state.episode, observed)
                 }
                 None => (&mut alone, 1.0),
             };

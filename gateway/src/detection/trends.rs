@@ -12,6 +12,8 @@ const MEMORY: f64 = 6.0 * HOUR as f64;
 const FORGETTING: f64 = 20.0;
 /// A sensor with less than this share of the episode's weight has no averages.
 const MIN_SHARE: f64 = 0.2;
+/// The least departure from the expected value that is a symptom, in healthy deviations.
+pub(super) const SYMPTOM: f64 = 1.5;
 
 /// One sensor's columns in the feature service's `levels`.
 pub(super) struct Levels {
@@ -72,6 +74,17 @@ pub(super) fn absorb(episode: &mut Episode, levels: &[Levels], row: usize, obser
     if let Some((label, confidence)) = vote {
         *episode.votes.entry(label).or_default() += gain * confidence;
     }
+}
+
+/// Whether a row still shows over half of the episode's symptoms. At rare conditions that may be too little for a fault.
+pub(super) fn shows_symptoms(episode: &Episode, levels: &[Levels], row: usize) -> bool {
+    let beyond_half = |(trend, levels): (&SensorTrend, &Levels)| {
+        let Averages { reading, expected, deviation, .. } = Averages::of(trend, episode);
+        let usual = (reading - expected) / deviation;
+        let now = (levels.readings[row] - levels.model.as_ref()?.0[row]) / deviation;
+        (usual.abs() >= SYMPTOM && !now.is_nan()).then_some(usual * (now - usual / 2.0))
+    };
+    episode.trends.iter().zip(levels).filter_map(beyond_half).sum::<f64>() > 0.0
 }
 
 /// One sensor's averages over an episode. The first three are NaN where they are not known.

@@ -4,6 +4,7 @@ use subcool_core::{HOUR, Millis, Result, Role, Work};
 use subcool_proto::{DriverRange, Regime, SensorResponse};
 use subcool_table::Numbers;
 
+use super::lift;
 use super::regression::Regression;
 use super::smoother::{JITTER_MEMORY, WILD, gain};
 use super::surface::Terms;
@@ -29,6 +30,8 @@ const TAIL: (f64, f64) = (0.995, 2.5);
 /// The slow smoother's memory fits this many times into the baseline, so that its spread can be measured there.
 const SLOW_MEMORIES: Millis = 6;
 const LONGEST_SLOW_MEMORY: Millis = 12 * HOUR;
+/// The share of a sensor's drift that is left after that smoothing.
+const LASTING_DRIFT: f64 = 0.75;
 
 /// What one sensor's fit found, beyond what the model keeps.
 #[derive(Clone, Debug)]
@@ -73,7 +76,8 @@ pub(crate) fn learn(
             total.scores.extend(learnt.scores);
             total.steadiness = total.steadiness.min(learnt.steadiness);
         }
-        regimes.push(Regime { mode, ranges, responses, precision, slow_memory });
+        let least_lift = (learner.exposure == Exposure::Air).then(|| lift::least(readings, &rows)).flatten();
+        regimes.push(Regime { mode, ranges, responses, precision, slow_memory, least_lift });
     }
     Ok((regimes, all))
 }
@@ -140,7 +144,7 @@ impl Learner<'_> {
         // Nearly all of the slow deviation is drift, so it is evidence only where that is known.
         let slow_deviation = known_drift.and(self.interval).map_or(0.0, |interval| {
             let slow = running_mean(&residuals, (interval as f64 / self.slow_memory as f64).min(gain(interval)));
-            root_mean_square(slow).hypot(drift).min(deviation)
+            root_mean_square(slow).hypot(LASTING_DRIFT * drift).min(deviation)
         });
         let (jitter, jitter_limit) = self.jitter(&residuals, drift);
         let (coefficients, row_deviation) = (fit.coefficients, deviation.max(spread.hypot(drift)));

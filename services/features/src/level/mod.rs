@@ -1,6 +1,7 @@
 //! Level evidence: how far each sensor is from what a healthy unit reads at the same conditions.
 
 mod learn;
+mod lift;
 mod regression;
 mod smoother;
 mod surface;
@@ -14,6 +15,7 @@ pub(crate) use self::smoother::SATURATION;
 use self::smoother::{Pace, Smoothed};
 use self::surface::Terms;
 use crate::clock::Tick;
+use crate::model::Model;
 use crate::readings::Readings;
 
 /// The operating conditions of each row, as the model sees them.
@@ -28,11 +30,12 @@ pub(crate) struct Conditions<'a> {
 }
 
 impl<'a> Conditions<'a> {
-    pub(crate) fn new(readings: &Readings, drivers: &[String], warm_up: &[f64], regimes: &'a [Regime]) -> Self {
-        let drivers: Vec<_> = drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
+    pub(crate) fn new(readings: &Readings, model: &Model, warm_up: &[f64], regimes: &'a [Regime]) -> Self {
+        let drivers: Vec<_> = model.settle_rule.drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
         let terms_of = |regime: &Regime| {
             let mut terms = Terms::new(&drivers, warm_up, &regime.ranges);
             terms.widen_where_rare(&regime.precision);
+            lift::exclude_low(&mut terms, regime, &model.evidence);
             terms
         };
         let terms: Vec<_> = regimes.iter().map(terms_of).collect();

@@ -24,9 +24,16 @@ pub(super) const WILD: f64 = 8.0;
 const JITTER_AT_LIMIT: f64 = 3.0;
 /// The slow smoother is for slight faults, and counts residuals only up to this many deviations.
 const SLOW_SATURATION: f64 = 4.0;
-/// Slow evidence counts up to this many times the fast. Beyond that the fault seems gone, and fades in `FADING`.
-const AGREEMENT: f64 = 3.0;
+/// Slow evidence counts up to this many times the fast.
+const AGREEMENT: f64 = 4.0;
+/// Once the fast level is under this share of the slow one, the fault seems gone, and fades in `FADING`.
+const GONE: f64 = 0.4;
 const FADING: Millis = HOUR;
+/// A slow level above this is of a plain fault, whose going cannot be chance. It is forgotten at once.
+const PLAIN: f64 = 2.0;
+/// A machine can take half an hour to recover from a large step, so where slow evidence is there to find the slight
+/// faults, fast evidence counts only this much.
+const FAST_SHARE: f64 = 0.85;
 /// A smoother that is less full than this has seen too few rows to judge by.
 const MIN_FILLED: f64 = 0.3;
 
@@ -39,6 +46,8 @@ pub(crate) struct Pace {
     boost: f64,
     slow_gain: f64,
     slow_boost: f64,
+    /// The root of that. A young slow smoother is no better than the fast one, and gains its advantage as it fills.
+    advantage_boost: f64,
     fading: f64,
     /// Whether the change from the row before is one that the baseline has seen the like of.
     follows: bool,
@@ -88,6 +97,7 @@ pub(super) fn paces(
             boost: 1.0 / memory.filled,
             slow_gain,
             slow_boost: 1.0 / memory.slow_filled,
+            advantage_boost: 1.0 / memory.slow_filled.sqrt(),
             fading: share_of(FADING).max(slow_gain),
             follows: follows && tick.observed <= 2 * interval,
             regime,
@@ -141,15 +151,14 @@ pub(super) fn smooth(
             let excess =
                 if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
             jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
-            let slow_gain =
-                if AGREEMENT * level * slow_level < slow_level * slow_level { pace.fading } else { pace.slow_gain };
-            slow_level += slow_gain * (residual.clamp(-SLOW_SATURATION, SLOW_SATURATION) - slow_level);
+            slow_level = follow_slowly(slow_level, level, residual, pace);
             (last, guarded) = (residual, true);
         }
         let (fast, swing) = (level * pace.boost, jitter * JITTER_AT_LIMIT);
-        // A young slow smoother is no better than the fast one, and gains its advantage as it fills.
-        let slow = limits.slow_advantage.map_or(0.0, |advantage| slow_level * (pace.slow_boost + advantage));
-        let size = greater(fast.abs(), lesser(slow * 1f64.copysign(fast), AGREEMENT * fast.abs()));
+        let size = limits.slow_advantage.map_or(fast.abs(), |advantage| {
+            let slow = slow_level * (pace.slow_boost + advantage * pace.advantage_boost);
+            greater(FAST_SHARE * fast.abs(), lesser(slow * 1f64.copysign(fast), AGREEMENT * fast.abs()))
+        });
         *score = greater(size, swing).copysign(fast);
         if swing > 0.75 * JITTER_AT_LIMIT {
             smoothed.fluctuating_rows.push(row);
@@ -157,4 +166,13 @@ pub(super) fn smooth(
     }
     *memory = ResidualMemory { level, jitter, last, guarded, slow_level };
     smoothed
+}
+
+fn follow_slowly(slow: f64, fast: f64, residual: f64, pace: &Pace) -> f64 {
+    let seems_gone = fast * slow < GONE * slow * slow;
+    if seems_gone && slow.abs() > PLAIN {
+        return 0.0;
+    }
+    let gain = if seems_gone { pace.fading } else { pace.slow_gain };
+    slow + gain * (residual.clamp(-SLOW_SATURATION, SLOW_SATURATION) - slow)
 }

@@ -10,7 +10,7 @@ use crate::model::{Method, Model};
 
 impl Step {
     pub(super) fn compare_levels(&mut self, model: &Model, regimes: &[Regime], memory: &mut FeatureMemory) {
-        let conditions = Conditions::new(&self.readings, &model.settle_rule.drivers, &self.warm_up, regimes);
+        let conditions = Conditions::new(&self.readings, model, &self.warm_up, regimes);
         let compared = self.choose_rows(model, &conditions);
         let paces = self.ticks.as_ref().map(|ticks| conditions.paces(ticks, &compared, interval(model), memory));
         for (state, _) in self.states.iter_mut().zip(paces.iter().flatten()).filter(|(_, pace)| pace.is_learning()) {
@@ -100,7 +100,7 @@ pub(crate) fn residuals(model: &Model, table: &Table) -> Result<Table> {
     step.screen(model, table, &mut model.memory(&[])?)?;
     step.derive(model)?;
     let (readings, drivers) = (&step.readings, &model.settle_rule.drivers);
-    let conditions = Conditions::new(readings, drivers, &step.warm_up, regimes);
+    let conditions = Conditions::new(readings, model, &step.warm_up, regimes);
 
     let driver = |name: &String| Column::numbers(format!("driver_{name}"), readings.get_or_empty(name));
     let residual = |(index, name): (usize, &String)| {
