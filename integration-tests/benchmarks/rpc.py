@@ -36,7 +36,7 @@ class Client:
         rpc = self._channel.stream_stream(path, request.SerializeToString, response.FromString)
         return iter(rpc(request(**fields) for fields in requests))
 
-    def job(self, method: str, rows: pa.Table, **parameters: Any) -> tuple[Any, pa.Table | None]:
+    def job(self, method: str, rows: pa.Table, /, **parameters: Any) -> tuple[Any, pa.Table | None]:
         """Sends parameters and a table; gives the last response, and the table that came back."""
 
         def requests() -> Iterator[dict[str, Any]]:

@@ -30,10 +30,7 @@ impl Ranked {
         let shift = present().map(|value| value - origin).sum::<f64>() / present().count().max(1) as f64;
         let values: Vec<_> = series.iter().map(|it| if it.is_finite() { it - origin - shift } else { 0.0 }).collect();
 
-        let mut sorted: Vec<_> = values.iter().map(|&value| sortable(value)).zip(0_u32..).collect();
-        sorted.sort_unstable_by_key(|&(key, _)| key);
-        let order: Vec<_> = sorted.into_iter().map(|(_, row)| row).collect();
-
+        let order = rising_order(&values);
         let (count, total) = (values.len() as f64, values.iter().sum::<f64>());
         let (mut ranks, mut distances, mut below) = (vec![0; values.len()], vec![0.0; values.len()], 0.0);
         for (rank, &row) in (0_u32..).zip(&order) {
@@ -109,10 +106,19 @@ fn add_scaled(sums: [f64; 4], more: [f64; 4], scale: f64) -> [f64; 4] {
     [sums[0] + scale * more[0], sums[1] + scale * more[1], sums[2] + scale * more[2], sums[3] + scale * more[3]]
 }
 
-/// An integer that sorts as `value` does, and faster.
-fn sortable(value: f64) -> i64 {
-    let bits = value.to_bits().cast_signed();
-    bits ^ ((bits >> 63) & i64::MAX)
+/// The rows from the least value to the greatest.
+///
+/// Plain integers sort over twice as fast as pairs, so each row's number takes the place of its value's last bits. Two
+/// values that differ only there may swap, and their distance is too small to matter.
+fn rising_order(values: &[f64]) -> Vec<u32> {
+    let row_bits = values.len().next_power_of_two() as i64 - 1;
+    let key = |(value, row): (&f64, i64)| {
+        let bits = value.to_bits().cast_signed();
+        (bits ^ ((bits >> 63) & i64::MAX)) & !row_bits | row
+    };
+    let mut keys: Vec<_> = values.iter().zip(0..).map(key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| (key & row_bits) as u32).collect()
 }
 
 /// The correlation of each pair. `proceed` is asked before each row, and may stop the work.

@@ -3,7 +3,7 @@
 use subcool_core::Millis;
 use subcool_proto::{FluctuationModel, HealthyFluctuation};
 
-use crate::statistics::greater;
+use crate::statistics::{greater, lesser};
 
 /// The number of a time's slot since 1970. Slots go by the clock, so a gap does not shift the phase.
 pub(super) fn slot(model: &FluctuationModel, time: Millis) -> i64 {
@@ -52,17 +52,16 @@ pub(super) fn excuse(
             }
         }
         last = slot;
-        if *value > 0.0 {
-            let earlier = (1..model.periods as usize).map(|back| ring[wrap(here + length - back * period)]);
-            let excused = earlier.fold(0.0, greater);
-            // The cap keeps a fault from teaching the detector to ignore it.
-            let (remembered, first) = (value.min(cap), wrap(here + length - drift));
-            for offset in 0..=2 * drift {
-                let maximum = &mut ring[wrap(first + offset)];
-                *maximum = greater(*maximum, remembered);
-            }
-            *value = greater(*value - excused, 0.0);
+        // Half of all G are 0, at random, so skipping those costs more than it saves. An empty G stays empty.
+        let earlier = (1..model.periods as usize).map(|back| ring[wrap(here + length - back * period)]);
+        let excused = earlier.fold(0.0, greater);
+        // The cap keeps a fault from teaching the detector to ignore it.
+        let (remembered, first) = (lesser(cap, *value), wrap(here + length - drift));
+        for offset in 0..=2 * drift {
+            let maximum = &mut ring[wrap(first + offset)];
+            *maximum = greater(remembered, *maximum);
         }
+        *value = greater(0.0, *value - excused);
     }
 }
 
