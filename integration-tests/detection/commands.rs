@@ -116,6 +116,20 @@ fn a_trained_model_refines_the_likely_fault() {
 }
 
 #[test]
+fn an_experts_references_replace_the_learnt_ones() {
+    let deployment = deployment_with(Topology::OneProcess, Defect::Charge(1.0));
+    let warnings = |references: &str| {
+        deployment.run(&format!("baseline healthy.csv --model ch --method fluctuation {references}"));
+        deployment.run("detect later.csv --model ch --out rows.csv");
+        let rows = read(&deployment, "rows.csv");
+        let column = rows.split(',').position(|name| name == "belief_suction_temp").unwrap();
+        rows.lines().filter(|row| row.split(',').nth(column).unwrap().parse().is_ok_and(|it: f64| it > 0.0)).count()
+    };
+    let counts = ["--reference suction_temp=5,10", "", "--reference suction_temp=0,0.001"].map(warnings);
+    assert!(counts[0] == 0 && counts[1] > 0 && counts[2] > 4 * counts[1], "{counts:?}");
+}
+
+#[test]
 fn bad_settings_are_refused_before_anything_is_stored() {
     let deployment = deployment_with(Topology::OneProcess, Defect::Charge(1.0));
     for (words, cause) in [

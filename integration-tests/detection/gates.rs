@@ -60,6 +60,14 @@ async fn four_sensors_are_enough() {
 }
 
 #[tokio::test]
+async fn with_four_sensors_a_warmer_month_is_no_fault() {
+    let weather = |mean_outdoor_temp| Unit { mean_outdoor_temp, ..unit(Dx, 6) }.simulate().unwrap();
+    let (mild, warm) = (split(&only(&weather(22.0), &CIRCUIT)).0, split(&only(&weather(30.0), &CIRCUIT)).1);
+    let judged = Gateway::start(Topology::OneProcess).compare(&mild, &warm).await;
+    assert!(judged.findings.incidents.is_empty() && judged.count("normal") > 500, "{:?}", judged.findings);
+}
+
+#[tokio::test]
 async fn starts_stops_and_oil_return_are_transient() {
     let table = Unit { off_at_night: true, ..unit(Vrf, 3) }.simulate().unwrap();
     let (judged, rest) = (judge(&table).await, split(&table).1);

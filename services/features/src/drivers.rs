@@ -5,15 +5,18 @@ use subcool_core::{EquipmentKind, Role};
 use crate::derived::{CHW_DELTA_T, LOAD};
 use crate::sensor::Exposure;
 
+/// With no sensor on the heat sink, a high head pressure cannot be told from a warm day, so it stands for the weather.
+pub(crate) const HEAD: &str = "condensing_temp";
+
 /// For each condition, the sensors that can stand for it, the best first. The load comes first: readings curve most
 /// with it.
 const CHILLER: [&[&str]; 3] = [
     &[LOAD, CHW_DELTA_T, "compressor_speed", "power"],
     &["chw_leaving_temp", "chw_entering_temp"],
-    &["cw_entering_temp", "outdoor_temp", "cw_leaving_temp"],
+    &["cw_entering_temp", "outdoor_temp", "cw_leaving_temp", HEAD],
 ];
-const DX: [&[&str]; 3] = [&["compressor_speed"], &["outdoor_temp"], &["return_air_temp"]];
-const VRF: [&[&str]; 3] = [&["compressor_speed", "power"], &["outdoor_temp"], &["return_air_temp"]];
+const DX: [&[&str]; 3] = [&["compressor_speed"], &["outdoor_temp", HEAD], &["return_air_temp"]];
+const VRF: [&[&str]; 3] = [&["compressor_speed", "power"], &["outdoor_temp", HEAD], &["return_air_temp"]];
 
 /// The kind that the roles among `names` point to.
 pub(crate) fn likely_kind<'a>(names: impl Iterator<Item = &'a str>) -> Option<EquipmentKind> {
@@ -40,7 +43,7 @@ pub(crate) fn exposure(drivers: &[String]) -> Exposure {
     let has = |role: Role| drivers.iter().any(|driver| driver == role.name());
     if has(Role::CwEnteringTemp) || has(Role::CwLeavingTemp) {
         Exposure::Water
-    } else if has(Role::OutdoorTemp) {
+    } else if has(Role::OutdoorTemp) || has(Role::CondensingTemp) {
         Exposure::Air
     } else {
         Exposure::Unknown

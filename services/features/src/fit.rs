@@ -102,6 +102,14 @@ pub(crate) fn fit(table: &Table, settings: Option<&FluctuationSettings>, work: &
         ));
     }
 
+    if settings.is_none() && gated.settle_rule.drivers.iter().any(|driver| driver == drivers::HEAD) {
+        notes.push(
+            "With no outdoor or condenser water temperature, a fault that only raises the head pressure looks like \
+             warm weather, and is not found."
+                .into(),
+        );
+    }
+
     let features = evidence.iter().zip(features).map(|(name, values)| Column::numbers(name, values)).collect();
     let steadiness = evidence.iter().cloned().zip(steadiness).collect();
     let Gated { mut measured, interval, kind, refrigerant, run_rule, settle_rule, .. } = gated;

@@ -7,14 +7,14 @@ use subcool_core::{Quantity, Role};
 use crate::derived::{CHW_DELTA_T, COP, CW_DELTA_T, LOAD};
 
 /// The change of weather, in K, that a baseline with no sensor for it must allow as one deviation.
-const UNSEEN_WEATHER: f64 = 2.5;
+const UNSEEN_WEATHER: f64 = 3.5;
 
 /// What a unit's drivers leave unexplained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Exposure {
     /// The condenser's entering water is measured, and says nearly all.
     Water,
-    /// The outdoor air is measured, but not sun, wind or humidity.
+    /// The outdoor air or the head pressure is measured, but not sun, wind or humidity.
     Air,
     /// Nothing says how warm the heat sink is.
     Unknown,

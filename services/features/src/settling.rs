@@ -7,7 +7,7 @@ use subcool_core::{MINUTE, Millis, Role, State};
 use subcool_proto::{GateMemory, RunRule, SettleRule};
 
 use crate::clock::Tick;
-use crate::drivers::slack;
+use crate::drivers::{HEAD, slack};
 use crate::readings::Readings;
 use crate::statistics::{changes, median, quantile, take};
 
@@ -29,6 +29,10 @@ pub(crate) fn learn(
 ) -> SettleRule {
     let running: Vec<_> = (0..readings.rows).filter(|&row| states[row] == State::Normal).collect();
     let step = |driver: &String| {
+        if driver == HEAD {
+            // A fault can swing it, and must not pass for a transient.
+            return f64::INFINITY;
+        }
         let values = take(&readings.get_or_empty(driver), &running);
         let noise = median(changes(&values)).filter(|_| !ticks.is_empty()).unwrap_or(0.0);
         slack(driver, quantile(values, 0.99).unwrap_or(0.0)).max(5.0 * noise)
