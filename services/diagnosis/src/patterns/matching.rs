@@ -187,8 +187,9 @@ mod tests {
         (fault.to_owned(), naming.runner_up.map(|(fault, _)| fault.to_owned()))
     }
 
-    fn condenser(approach: f64, subcooling: f64, discharge: f64) -> [(&'static str, f64); 5] {
+    fn condenser(approach: f64, subcooling: f64, discharge: f64) -> [(&'static str, f64); 6] {
         [
+            ("cw_flow", 0.0),
             ("cond_approach", approach),
             ("subcooling", subcooling),
             ("liquid_line_temp", approach - subcooling),
