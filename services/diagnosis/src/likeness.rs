@@ -6,20 +6,23 @@
 
 use rayon::prelude::*;
 use subcool_core::Result;
-use subcool_numerics::{Matrix, Standardiser, class_means, dot, product};
+use subcool_numerics::{Matrix, Standardiser, Whitener, class_means, column_means, dot, product};
 
-use crate::examples::{Examples, Inputs, Source, Trial, Trials};
+use crate::examples::{Examples, Inputs, Source, Trial, Trials, balanced_weights, held_out_classes};
 use crate::space::{Space, balanced_covariance, class_offsets};
 
-/// The least variance of any direction, where each column has a variance of 1. It is high, since a relation that held
-/// exactly in the training, as between a pressure and its saturation temperature, holds only roughly on another unit.
-const FLOOR: f64 = 0.03;
-/// The limit is this far beyond the farthest held-out row...
-const MARGIN: f64 = 1.25;
-/// ...but within these multiples of the distance that 99% of the held-out rows stay within.
-const LIMIT_RANGE: (f64, f64) = (2.0, 5.0);
+/// The least variance of any direction, where each column has a variance of 1.
+const FLOOR: f64 = 1e-3;
+/// Each column is given this multiple of its scatter as noise of its own, since a relation that held exactly in the
+/// training, as between a pressure and its saturation temperature, holds only roughly on another unit.
+const OWN_NOISE: f64 = 4.0;
+/// The limit is a multiple of the distance that a share of the held-out rows stay within. The farthest rows are no
+/// guide: one spike would let every strange fault pass.
+const LIMIT: (f64, f64) = (2.5, 0.99);
 /// A fault's scatter grows with its severity, up to this multiple of the labelled mean.
-const MAX_WIDENING_SEVERITY: f64 = 4.0;
+const MAX_WIDENING_SEVERITY: f64 = 2.0;
+/// In naming sensors, the least variance of a column within a class, as a share of its whole variance.
+const LEAST_SPREAD: f64 = 0.03;
 /// A sensor is named if it weighs at least this share of the weightiest.
 const NOTABLE: f64 = 0.1;
 
@@ -60,24 +63,31 @@ impl Likeness {
     pub(crate) fn fit(trials: &Trials) -> Result<Self> {
         let held_out = |fold: &Trial| Ok(Self::unlimited(&fold.real, trials.healthy)?.nearest(&fold.held_out.inputs));
         let nearest: Vec<Vec<Nearest>> = trials.folds.par_iter().map(held_out).collect::<Result<_>>()?;
-        let mut distances: Vec<f64> = nearest.iter().flatten().map(|nearest| nearest.distance).collect();
-        distances.sort_unstable_by(f64::total_cmp);
+        let distances = nearest.iter().flatten().map(|nearest| nearest.distance);
         // Classes with no scatter at all would leave no room for rounding.
-        let usual = distances[distances.len() * 99 / 100].max(1.0);
-        let limit = (MARGIN * distances[distances.len() - 1]).clamp(LIMIT_RANGE.0 * usual, LIMIT_RANGE.1 * usual);
+        let limit = LIMIT.0 * balanced_quantile(distances, &held_out_classes(&trials.folds), LIMIT.1).max(1.0);
         Ok(Self { limit, ..Self::unlimited(&trials.last.real, trials.healthy)? })
     }
 
     fn unlimited(examples: &Examples, healthy: Option<usize>) -> Result<Self> {
         let source = examples.inputs.or_readings(Source::Residuals);
         let (rows, classes) = (&examples.inputs[source], &examples.classes);
-        let (space, means) = (Space::whitened(examples, source, healthy, FLOOR)?, class_means(rows, classes));
-        let shifts = Matrix::from_fn(means.rows(), means.columns(), |class, column| {
-            means[(class, column)] - space.linear.mean[column]
-        });
-        let (within, overall) = (balanced_covariance(&class_offsets(rows, classes), classes), Standardiser::fit(rows));
-        let spread = |(column, scale): (usize, &f64)| within[(column, column)].max(FLOOR * scale * scale).sqrt();
-        let spreads = overall.scale.iter().enumerate().map(spread).collect();
+        let means = class_means(rows, classes);
+        let centre = healthy.map_or_else(|| column_means(&means), |class| means.row(class).to_vec());
+        let shifts =
+            Matrix::from_fn(means.rows(), means.columns(), |class, column| means[(class, column)] - centre[column]);
+        let (overall, mut offsets) = (Standardiser::fit(rows).scale, class_offsets(rows, classes));
+        let within = balanced_covariance(&offsets, classes);
+        let spread = |(column, scale): (usize, &f64)| within[(column, column)].max(LEAST_SPREAD * scale * scale).sqrt();
+        let spreads = overall.iter().enumerate().map(spread).collect();
+
+        let mut basis = whitening(rows, &offsets, classes, &overall)?;
+        if healthy.is_some() {
+            // Scatter along a fault's ray is severity. Taken for noise, it would blunt that direction for every class.
+            remove_severities(&mut offsets, classes, &shifts, &basis);
+            basis = whitening(rows, &offsets, classes, &overall)?;
+        }
+        let space = Space::linear(source, Whitener { mean: centre, basis });
         Ok(Self { space, shifts, spreads, limit: f64::INFINITY, has_rays: healthy.is_some() })
     }
 
@@ -115,6 +125,37 @@ impl Likeness {
     fn departures(&self, inputs: &Inputs, row: usize) -> impl Iterator<Item = f64> {
         inputs[self.space.source].row(row).iter().zip(&self.space.linear.mean).map(|(value, centre)| value - centre)
     }
+}
+
+/// The basis in which `offsets` are white. `overall` holds the deviations of `rows`.
+fn whitening(rows: &Matrix, offsets: &Matrix, classes: &[usize], overall: &[f64]) -> Result<Matrix> {
+    let noise = balanced_covariance(offsets, classes);
+    let scaled = |row, column| {
+        (1.0 + OWN_NOISE * f64::from(row == column)) * noise[(row, column)] / (overall[row] * overall[column])
+    };
+    Ok(Whitener::by(rows, FLOOR, |_| Matrix::from_fn(overall.len(), overall.len(), scaled))?.basis)
+}
+
+/// Turns each row's offset from its class's mean into its offset from that class's ray.
+fn remove_severities(offsets: &mut Matrix, classes: &[usize], shifts: &Matrix, basis: &Matrix) {
+    let (points, directions) = (product(offsets.view(), basis.view()), product(shifts.view(), basis.view()));
+    for ((offset, point), &class) in offsets.iter_rows_mut().zip(points.iter_rows()).zip(classes) {
+        let direction = directions.row(class);
+        let excess = (dot(point, direction) / dot(direction, direction).max(f64::EPSILON)).max(-1.0);
+        offset.iter_mut().zip(shifts.row(class)).for_each(|(offset, shift)| *offset -= excess * shift);
+    }
+}
+
+/// With every class counting equally, since healthy rows are the most plentiful and scatter least.
+fn balanced_quantile(values: impl Iterator<Item = f64>, classes: &[usize], share: f64) -> f64 {
+    let mut weighted: Vec<(f64, f64)> = values.zip(balanced_weights(classes)).collect();
+    weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut weight_left = share * classes.len() as f64;
+    let reaches_share = |(_, weight): &(f64, f64)| {
+        weight_left -= weight;
+        weight_left <= 0.0
+    };
+    weighted.into_iter().find(reaches_share).expect("the weights sum to the number of rows").0
 }
 
 /// From each column's weight and departure.

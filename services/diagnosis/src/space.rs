@@ -63,7 +63,7 @@ impl Space {
         Ok(Self::linear(source, Whitener { mean, ..whitener }))
     }
 
-    fn linear(source: Source, linear: Whitener) -> Self {
+    pub(crate) fn linear(source: Source, linear: Whitener) -> Self {
         Self { source, linear, compression: Compression::None, drivers: Vec::new() }
     }
 

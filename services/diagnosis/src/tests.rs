@@ -11,6 +11,7 @@ use crate::adaboost::AdaBoost;
 use crate::calibration::{Calibrated, softmax, winners};
 use crate::evaluation::Confusion;
 use crate::examples::{Examples, Inputs, Source, Trial, Trials};
+use crate::likeness::Likeness;
 use crate::rays::Rays;
 use crate::space::Space;
 use crate::svm::{Strategy, Svm};
@@ -48,9 +49,13 @@ fn reference() -> (Reference, Examples) {
 
 /// The reference rows, split into even and odd ones.
 pub(crate) fn trials() -> Trials {
-    let (_, examples) = reference();
-    let half = |parity| examples.take(&(parity..examples.classes.len()).step_by(2).collect::<Vec<_>>());
-    let trial = |parity| Trial { real: half(parity), augmented: None, held_out: half(1 - parity) };
+    in_halves(&reference().1, |row| row % 2)
+}
+
+fn in_halves(examples: &Examples, side_of: fn(usize) -> usize) -> Trials {
+    let half =
+        |side| examples.take(&(0..examples.classes.len()).filter(|&row| side_of(row) == side).collect::<Vec<_>>());
+    let trial = |side| Trial { real: half(side), augmented: None, held_out: half(1 - side) };
     Trials { folds: vec![trial(0), trial(1)], last: trial(0), healthy: Some(0) }
 }
 
@@ -119,6 +124,21 @@ fn rays_know_milder_and_worse_cases_than_they_were_shown() {
     let rows = Matrix::from_fn(300, 2, |row, column| directions[row % 3][column] + generator.random_range(-1.0..1.0));
     let rays = Rays::fit(&Examples { inputs: Inputs::of_readings(rows), classes, class_count: 3 }, 0).unwrap();
     assert_eq!(winners(&rays.scores(&inputs(&[vec![0.3, 0.0], vec![29.0, 0.0], vec![10.0, 5.0]]))), [0, 1, 2]);
+}
+
+#[test]
+fn neither_a_spike_nor_a_wide_range_of_severities_hides_a_strange_row() {
+    // The fault moves the first two sensors together, by 5 to 50. One healthy row has a spike.
+    let mut generator = seeded(0, 0);
+    let shift = |row: usize, column| if row % 2 == 1 && column < 2 { 5.0 + (row % 46) as f64 } else { 0.0 };
+    let mut rows = Matrix::from_fn(1200, 3, |row, column| shift(row, column) + generator.random_range(-1.0..1.0));
+    rows[(0, 2)] = 30.0;
+    let classes = (0..1200).map(|row| row % 2).collect();
+    let examples = Examples { inputs: Inputs::of_readings(rows), classes, class_count: 2 };
+    let likeness = Likeness::fit(&in_halves(&examples, |row| row / 600)).unwrap();
+    let asked = inputs(&[vec![0.5, -0.5, 0.5], vec![90.0, 90.0, 0.0], vec![10.0, 0.0, 0.0], vec![-10.0, -10.0, 0.0]]);
+    let is_strange: Vec<bool> = likeness.nearest(&asked).iter().map(|it| it.distance > likeness.limit).collect();
+    assert_eq!(is_strange, [false, false, true, true]);
 }
 
 #[test]
