@@ -55,8 +55,8 @@ mod tests {
 
     #[test]
     fn agreement_raises_a_fault_sooner_unless_it_is_an_echo() {
-        assert!(lead(&[0.25], 0.0) < 0.0);
-        assert!(lead(&[0.25; 3], 0.0) > 0.0);
-        assert!(lead(&[0.25; 3], 1.0) < lead(&[0.25; 3], 0.0));
+        assert!(lead(&[0.32], 0.0) < 0.0);
+        assert!(lead(&[0.32; 3], 0.0) > 0.0);
+        assert!(lead(&[0.32; 3], 1.0) < 0.0);
     }
 }
