@@ -39,7 +39,7 @@ def svm_pipeline(**settings: float) -> Any:
 
 
 def svm_options(costs: list[int], gammas: list[float]) -> list[str]:
-    grid = [f"--{name}={','.join(map(str, values))}" for name, values in [("costs", costs), ("gammas", gammas)]]
+    grid = f"--costs={','.join(map(str, costs))}", f"--gammas={','.join(map(str, gammas))}"
     return ["--method=svm", f"--search-folds={FOLDS}", *grid]
 
 

@@ -38,7 +38,7 @@ def select(rows: Rows, classes: Classes) -> tuple[list[int], float]:
         fitted = np.setdiff1d(sample, held_out)
         trees = fit(rows[fitted], classes[fitted], (depth, rate, ROUNDS[-1]))
         staged = (trees.inplace_predict(rows[held_out], iteration_range=(0, rounds)) for rounds in ROUNDS)
-        return [-np.log(chances[np.arange(len(held_out)), classes[held_out]]).mean() for chances in staged]
+        return [-float(np.log(chances[np.arange(len(held_out)), classes[held_out]]).mean()) for chances in staged]
 
     shapes = list(product((2, 4, 6), (0.1, 0.3)))
     found = parallel(delayed(losses)(*shape, fold) for shape in shapes for fold in np.array_split(sample, 10))
@@ -50,10 +50,9 @@ def select(rows: Rows, classes: Classes) -> tuple[list[int], float]:
         return sorted(range(rows.shape[1]), key=lambda sensor: -gains.get(f"f{sensor}", 0))
 
     def accuracy(sensors: frozenset[int], fitted: Classes, scored: Classes) -> float:
-        trees = fit(rows[np.ix_(fitted, sorted(sensors))], classes[fitted], boosting)
-        return float(
-            (trees.inplace_predict(rows[np.ix_(scored, sorted(sensors))]).argmax(axis=1) == classes[scored]).mean()
-        )
+        columns = rows[:, sorted(sensors)]
+        trees = fit(columns[fitted], classes[fitted], boosting)
+        return float((trees.inplace_predict(columns[scored]).argmax(axis=1) == classes[scored]).mean())
 
     orders = parallel(delayed(rank)(random.choice(ranking, min(len(ranking), RESAMPLE_ROWS))) for _ in range(5))
     merged: list[int] = []
