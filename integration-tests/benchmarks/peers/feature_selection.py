@@ -38,7 +38,7 @@ def select(rows: Rows, classes: Classes) -> tuple[list[int], float]:
         fitted = np.setdiff1d(sample, held_out)
         trees = fit(rows[fitted], classes[fitted], (depth, rate, ROUNDS[-1]))
         staged = (trees.inplace_predict(rows[held_out], iteration_range=(0, rounds)) for rounds in ROUNDS)
-        return [-float(np.log(chances[np.arange(len(held_out)), classes[held_out]]).mean()) for chances in staged]
+        return [-np.log(chances[np.arange(len(held_out)), classes[held_out]]).mean() for chances in staged]
 
     shapes = list(product((2, 4, 6), (0.1, 0.3)))
     found = parallel(delayed(losses)(*shape, fold) for shape in shapes for fold in np.array_split(sample, 10))
@@ -47,7 +47,7 @@ def select(rows: Rows, classes: Classes) -> tuple[list[int], float]:
 
     def rank(drawn: Classes) -> list[int]:
         gains = fit(rows[drawn], classes[drawn], boosting).get_score(importance_type="total_gain")
-        return sorted(range(rows.shape[1]), key=lambda sensor: -gains.get(f"f{sensor}", 0))
+        return sorted(range(rows.shape[1]), key=lambda sensor: gains.get(f"f{sensor}", 0), reverse=True)
 
     def accuracy(sensors: frozenset[int], fitted: Classes, scored: Classes) -> float:
         columns = rows[:, sorted(sensors)]
