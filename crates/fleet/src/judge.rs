@@ -137,7 +137,8 @@ impl Judge {
             let bytes = files.iter().map(|file| file.size).sum::<u64>().min(FILE_BYTES_IN_FLIGHT.into());
             let memory = self.memory.acquire_many(bytes as u32).await.map_err(Error::internal)?;
             let (files, group, name) = (load(files).await?, Arc::clone(&unit.group), unit.name.clone());
-            let series = self.readers.step(move || group.reader.read_unit(&name, &files)).await?;
+            let series =
+                self.readers.step_through(bytes as usize, move || group.reader.read_unit(&name, &files)).await?;
             Held { rows: series.table, _memory: Some(memory) }
         };
         if held.rows.time().is_none() {

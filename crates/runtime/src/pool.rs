@@ -1,4 +1,5 @@
 use std::num::NonZero;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use opentelemetry::Context;
@@ -6,6 +7,9 @@ use subcool_core::{Error, ErrorKind, Progress, Result, Work};
 use tokio::sync::Semaphore;
 
 use crate::telemetry::Queued;
+
+/// A day of one unit's minutes is less than this, and takes under a millisecond.
+const BRIEF_BYTES: usize = 256 << 10;
 
 /// Runs CPU work off the I/O threads, with bounded queues and a panic boundary.
 ///
@@ -31,6 +35,20 @@ impl Pool {
     /// Runs work whose cost is bounded by one message. It must not use rayon, whose threads a fit may hold.
     pub async fn step<T: Send + 'static>(&self, task: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
         self.steps.run(task).await
+    }
+
+    /// As [`step`](Self::step), for work in proportion to the `bytes` that it reads.
+    ///
+    /// Brief work stays on the caller's thread. Two switches of thread and a cold cache would cost as much again.
+    pub async fn step_through<T: Send + 'static>(
+        &self,
+        bytes: usize,
+        task: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        if bytes > BRIEF_BYTES {
+            return self.step(task).await;
+        }
+        catch_unwind(AssertUnwindSafe(task)).map_err(|_| failed("it hit a bug in Subcool; the log says where"))?
     }
 
     /// Runs long work, which is cancelled through its [`Work`] when this future is dropped.
@@ -76,8 +94,12 @@ impl Lane {
             let _entered = call.attach();
             task()
         });
-        finished.await.map_err(|panic| Error::internal(format!("the computation failed: {panic}")))?
+        finished.await.map_err(failed)?
     }
+}
+
+fn failed(cause: impl std::fmt::Display) -> Error {
+    Error::internal(format!("the computation failed: {cause}"))
 }
 
 struct CancelOnDrop(Work);

@@ -65,11 +65,14 @@ class Site:
         return timed(lambda: subprocess.run(command, cwd=self.product.folder, env=environment, check=True), 1)[0]
 
     def errors(self, results: str) -> int:
-        """Units that are called faulty and have no injected fault, or the reverse."""
+        """Healthy units that are called faulty, and units with a fully developed fault that are not."""
         with (self.inbox / "truth.csv").open() as truth, (self.product.folder / results).open() as found:
-            faulty = {row["unit"] for row in csv.DictReader(truth)}
-            verdicts = [(row["unit"].split("+")[0], row["status"]) for row in csv.DictReader(found)]
-        return sum((status == "faulty") != (unit in faulty) for unit, status in verdicts)
+            faults = {row["unit"]: row for row in csv.DictReader(truth)}
+            verdicts = [(row["unit"].split("+")[0], row["status"] == "faulty") for row in csv.DictReader(found)]
+        last_day = max(file.stem for file in self.inbox.glob("data/*/*+0/*"))
+        begun = {unit for unit, fault in faults.items() if fault["start"][:10] <= last_day}
+        developed = {unit for unit, fault in faults.items() if fault["fully_developed"] < last_day}
+        return sum(unit not in begun if is_faulty else unit in developed for unit, is_faulty in verdicts)
 
 
 def compare(site: Site, days: int) -> Iterator[Comparison | str]:
@@ -95,7 +98,8 @@ def compare(site: Site, days: int) -> Iterator[Comparison | str]:
     wrong, peer_wrong = site.errors("results/units.csv"), site.errors("peer.csv")
     for interface, ours, peer in nights:
         yield Comparison(shape, interface, ours, peer, wrong <= peer_wrong, f"{wrong} units wrong; peer {peer_wrong}")
-    yield f"{shape}: the command's peak memory is {peak:.0f} MiB"
+    report = (site.product.folder / "results" / "report.html").stat().st_size / 1e6
+    yield f"{shape}: the command's peak memory is {peak:.0f} MiB, and its report {report:.1f} MB"
 
 
 def run(product: Product, size: Size) -> Iterator[Comparison | str]:

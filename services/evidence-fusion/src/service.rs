@@ -66,7 +66,7 @@ impl Fusion {
 
     async fn fuse(&self, request: FuseEvidenceRequest) -> Result<FuseEvidenceResponse> {
         let model = self.models.get(&request.artifact, Model::checked).await?;
-        self.context.pool.step(move || fuse(&model, request)).await
+        self.context.pool.step_through(request.rows.len(), move || fuse(&model, request)).await
     }
 }
 

@@ -58,7 +58,7 @@ impl Features {
 
     async fn extract(&self, request: ExtractFeaturesRequest) -> Result<ExtractFeaturesResponse> {
         let model = self.models.get(&request.artifact, Model::checked).await?;
-        self.context.pool.step(move || extract(&model, request)).await
+        self.context.pool.step_through(request.rows.len(), move || extract(&model, request)).await
     }
 
     async fn residuals(self, request: ComputeResidualsRequest, rows: Table, progress: Progress) -> Result<Table> {

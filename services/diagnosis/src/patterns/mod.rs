@@ -33,7 +33,8 @@ impl PatternService for Patterns {
         &self,
         request: Request<MatchPatternsRequest>,
     ) -> Result<Response<MatchPatternsResponse>, Status> {
-        respond(self.pool.step(|| match_patterns(request.into_inner())).await)
+        let request = request.into_inner();
+        respond(self.pool.step_through(prost::Message::encoded_len(&request), || match_patterns(request)).await)
     }
 
     async fn describe_patterns(
