@@ -11,3 +11,4 @@ mod models;
 mod operations;
 mod reports;
 mod simulation;
+mod stored;
