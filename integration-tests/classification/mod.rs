@@ -6,11 +6,10 @@ mod methods;
 mod training;
 mod units;
 
-use std::collections::HashMap;
 use std::fmt::Write;
 use std::ops::Range;
 
-use crate::harness::Deployment;
+use crate::harness::{Deployment, Row};
 
 const HEADER: &str = "weather,cool,warm,noise,label";
 const LABELS: [&str; 3] = ["normal", "leak", "fouling"];
@@ -46,9 +45,9 @@ fn with_rows(deployment: Deployment) -> Deployment {
 }
 
 /// The rows that `diagnose` writes, by column name.
-fn diagnose(deployment: &Deployment, words: &str) -> Vec<HashMap<String, String>> {
+fn diagnose(deployment: &Deployment, words: &str) -> Vec<Row> {
     deployment.run(&format!("diagnose {words} --out out.csv"));
-    csv::Reader::from_path(deployment.path("out.csv")).unwrap().deserialize().map(Result::unwrap).collect()
+    deployment.rows("out.csv")
 }
 
 fn mean_recall(deployment: &Deployment, words: &str) -> f64 {

@@ -12,5 +12,8 @@ pub fn to_json<M: prost::Name>(message: &M) -> serde_json::Result<serde_json::Va
     dynamic.transcode_from(message).expect("a message fits its own descriptor");
     let options =
         SerializeOptions::new().use_proto_field_name(true).skip_default_fields(false).stringify_64_bit_integers(false);
-    dynamic.serialize_with_options(serde_json::value::Serializer, &options)
+    let mut json = dynamic.serialize_with_options(serde_json::value::Serializer, &options)?;
+    // A dynamic message keeps its maps in an order that changes from run to run.
+    json.sort_all_objects();
+    Ok(json)
 }
