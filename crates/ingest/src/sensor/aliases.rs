@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use subcool_core::Role;
+use subcool_core::{Quantity, Role};
 
 use super::Header;
 use crate::vocabulary::{VOCABULARY, is_ideograph, words};
@@ -38,6 +38,17 @@ pub(super) fn role_of(header: &Header, whole_text: &str) -> Option<Role> {
     by_name
         .or_else(|| role_of_name(&format!("{} {}", header.name, header.remarks.join(" "))))
         .or_else(|| role_of_name(whole_text))
+        .or_else(|| role_of_name(&format!("{} {}", header.name, implied_word(header)?)).filter(|_| !is_vetoed))
+}
+
+/// The word that a unit lets a name leave out, as in `Entering Cond Water (°F)`.
+fn implied_word(header: &Header) -> Option<&'static str> {
+    match header.measure?.quantity {
+        Quantity::Temperature => Some("temp"),
+        Quantity::Pressure => Some("pressure"),
+        Quantity::Flow => Some("flow"),
+        _ => None,
+    }
 }
 
 /// Matches the end of a name, since a site, a path or a machine's name often stands before it.
