@@ -6,16 +6,19 @@ use serde_json::Value;
 
 use crate::harness::{Deployment, Topology};
 
+fn first_unit(deployment: &Deployment, report: &str) -> Value {
+    let html = fs::read_to_string(deployment.path(report)).unwrap();
+    let (_, data) = html.split_once(r#"id="data">"#).unwrap();
+    serde_json::from_str::<Value>(data.split_once("</script>").unwrap().0).unwrap()["units"][0].take()
+}
+
 #[test]
 fn a_units_page_holds_the_finding_and_the_readings_behind_it() {
     let deployment = Deployment::new(Topology::OneProcess);
     deployment.run("simulate --out . --units 1 --days 18 --interval 2m");
     deployment
         .run("detect data/dx/dx-0001.parquet --profile profiles/dx.toml --incidents found.json --report unit.html");
-    let html = fs::read_to_string(deployment.path("unit.html")).unwrap();
-    let (_, data) = html.split_once(r#"id="data">"#).unwrap();
-    let page: Value = serde_json::from_str(data.split_once("</script>").unwrap().0).unwrap();
-    let unit = &page["units"][0];
+    let unit = first_unit(&deployment, "unit.html");
 
     let found: Vec<Value> = serde_json::from_slice(&fs::read(deployment.path("found.json")).unwrap()).unwrap();
     assert_eq!(unit["status"], "faulty");
@@ -29,4 +32,31 @@ fn a_units_page_holds_the_finding_and_the_readings_behind_it() {
     let last = |line: &str| subcooling[line].as_array().unwrap().iter().rev().find_map(Value::as_f64).unwrap();
     assert_eq!(subcooling["unit"], "K");
     assert!(last("measured") < last("expected") - last("margin"));
+}
+
+#[test]
+fn findings_and_charts_can_be_shown_in_us_units() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    deployment.run("simulate --out . --units 1 --days 18 --interval 2m");
+    let [us, si] = ["us", "si"].map(|units| {
+        deployment.run(&format!("fleet run fleet.toml --out {units} --units {units}"));
+        first_unit(&deployment, &format!("{units}/report.html"))
+    });
+    for (sensor, unit, scale, offset) in [
+        ("Subcooling", "°F", 1.8, 0.0),
+        ("Liquid line temperature", "°F", 1.8, 32.0),
+        ("Discharge pressure", "psig", 0.145_038, -14.696),
+    ] {
+        let named = |list: &Value, key| list.as_array().unwrap().iter().find(|it| it[key] == sensor).unwrap().clone();
+        let [in_us, in_si] = [&us, &si].map(|it| named(&it["history"]["sensors"], "name"));
+        let last = |trace: &Value| trace["expected"].as_array().unwrap().iter().rev().find_map(Value::as_f64).unwrap();
+        assert_eq!(in_us["unit"], unit);
+        assert!((last(&in_us) - (last(&in_si) * scale + offset)).abs() < 1.0, "{sensor}");
+    }
+    let finding = |folder| deployment.rows(&format!("{folder}/incidents.csv")).remove(0).remove("finding").unwrap();
+    assert!(
+        finding("us").contains(" °F where") && !finding("us").contains(" K ") && finding("si").contains(" K where")
+    );
+    let detected = deployment.run("detect data/dx/dx-0001.parquet --profile profiles/dx.toml --units us");
+    assert!(detected.contains(" °F where") && !detected.contains("°C"), "{detected}");
 }

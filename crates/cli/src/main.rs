@@ -9,6 +9,7 @@ mod overwriting;
 mod progress;
 mod reports;
 mod settings;
+mod unit_system;
 mod wiring;
 
 use std::process::ExitCode;

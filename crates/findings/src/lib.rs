@@ -5,9 +5,11 @@ mod incidents;
 mod merge;
 mod options;
 mod status;
+mod words;
 
 pub use coverage::Coverage;
 pub use incidents::{incident_table, severity_name};
 pub use merge::merge;
 pub use options::{AUTO, FLUCTUATION, check_method, check_options};
 pub use status::Status;
+pub use words::{sensor_in_words, symptom_in_words};

@@ -2,6 +2,7 @@
 
 use sha2::{Digest, Sha256};
 use subcool_core::{Millis, Role};
+use subcool_findings::{sensor_in_words, symptom_in_words};
 use subcool_proto::time::{duration, timestamp};
 use subcool_proto::{Episode, Incident, SensorTrend, Severity, Symptom};
 
@@ -75,13 +76,13 @@ fn severity(symptoms: &[Symptom]) -> Severity {
 fn finding(episode: &Episode, name: Name, symptoms: &[Symptom]) -> String {
     let flagged = |share: fn(Averages) -> f64| {
         let flagged = episode.trends.iter().filter(|trend| share(Averages::of(trend, episode)) > 0.5);
-        flagged.take(3).map(|trend| in_words(&trend.sensor)).collect::<Vec<_>>().join(", ")
+        flagged.take(3).map(|trend| sensor_in_words(&trend.sensor)).collect::<Vec<_>>().join(", ")
     };
     let (frozen, fluctuating) = (flagged(|it| it.frozen), flagged(|it| it.fluctuating));
     let mut signs = Vec::new();
     signs.extend((!frozen.is_empty()).then(|| format!("the reading of {frozen} has stopped changing")));
     signs.extend((!fluctuating.is_empty()).then(|| format!("there is more fluctuation than usual in {fluctuating}")));
-    signs.extend(symptoms.iter().map(sign));
+    signs.extend(symptoms.iter().map(symptom_in_words));
     signs.truncate(2);
     let signs = if signs.is_empty() { "several readings are slightly off".into() } else { signs.join(", and ") };
     match (name.fault, name.description) {
@@ -89,26 +90,4 @@ fn finding(episode: &Episode, name: Name, symptoms: &[Symptom]) -> String {
         (fault, "") => format!("Likely {}: {signs}.", fault.replace('_', " ")),
         (_, description) => format!("Likely {description}: {signs}."),
     }
-}
-
-fn sign(Symptom { sensor, unit, measured, expected, .. }: &Symptom) -> String {
-    // Enough decimals to show the difference to two figures.
-    let decimals = (1.0 - (measured - expected).abs().log10().floor()).clamp(0.0, 9.0) as usize;
-    let amount = |value: &f64| format!("{value:.decimals$} {unit}").trim_end().to_owned();
-    format!("{} is {} where {} is expected", in_words(sensor), amount(measured), amount(expected))
-}
-
-/// A sensor's name with the abbreviations of the roles spelt out.
-fn in_words(sensor: &str) -> String {
-    let spell = |word| match word {
-        "temp" => "temperature",
-        "chw" => "chilled water",
-        "cw" => "condenser water",
-        "cond" => "condenser",
-        "evap" => "evaporator",
-        "eev" => "expansion valve",
-        "cop" => "efficiency (COP)",
-        other => other,
-    };
-    sensor.replace("delta_t", "ΔT").split('_').map(spell).collect::<Vec<_>>().join(" ")
 }

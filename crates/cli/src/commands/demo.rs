@@ -10,10 +10,11 @@ use subcool_simulator::{Layout, MANIFEST, Member};
 use subcool_store::Store;
 
 use super::fleet::summary::{FAULT_HEADER, fault_row, headline, without_verdict};
-use super::fleet::{judge_all, write_results};
+use super::fleet::{Results, judge_all};
 use crate::output::{minute, print_result, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
+use crate::unit_system::UnitArgs;
 
 /// Simulate a mixed fleet, find its faults, and compare them with what was injected
 ///
@@ -23,6 +24,9 @@ pub(crate) struct Demo {
     /// Where to write the simulated fleet and the results [default: a new temporary folder]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
+
+    #[command(flatten)]
+    shown: UnitArgs,
 }
 
 impl Demo {
@@ -40,11 +44,12 @@ impl Demo {
         let gateway = settings.gateway_over(|| Ok(store.clone()))?;
         let fleet = Fleet::open(&manifest, &place, &gateway, &store, &RunOptions::default()).await?;
         let outcome = conclude(&manifest, "", judge_all(&fleet).await?);
-        write_results(&Store::open(&folder.to_string_lossy())?, &fleet, &outcome, &manifest_path).await?;
+        let results = Results::new(outcome, self.shown.units, &manifest_path);
+        results.write(&Store::open(&folder.to_string_lossy())?, &fleet).await?;
 
         let members = simulated.members()?;
         let report = format!("The report: {}", folder.join("report.html").display());
-        print_result(settings, &outcome, |outcome| {
+        print_result(settings, &results.outcome, |outcome| {
             let parts = [Some(headline(outcome)), Some(compare(outcome, &members)), without_verdict(&outcome.units)];
             parts.into_iter().flatten().chain([report]).join("\n\n")
         })

@@ -3,28 +3,12 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
-use subcool_core::Role;
-
-/// Short forms in the names of roles, derived sensors and faults.
-const SPELT_OUT: [(&str, &str); 9] = [
-    ("chw", "chilled water"),
-    ("cw", "condenser water"),
-    ("temp", "temperature"),
-    ("evap", "evaporator"),
-    ("cond", "condenser"),
-    ("eev", "expansion valve"),
-    ("delta", "temperature"),
-    ("t", "change"),
-    ("cop", "efficiency"),
-];
+use subcool_findings::sensor_in_words;
 
 /// `chw_leaving_temp` becomes "Chilled water leaving temperature". A name in a user's own style stays as it is.
 pub(super) fn sensor_name(name: &str) -> String {
-    if name.parse::<Role>().is_err() && !name.bytes().all(|letter| letter.is_ascii_lowercase() || letter == b'_') {
-        return name.to_owned();
-    }
-    let words = name.split('_').map(|word| SPELT_OUT.iter().find(|(short, _)| *short == word).map_or(word, |it| it.1));
-    capitalised(&words.collect::<Vec<_>>().join(" "))
+    let words = sensor_in_words(name);
+    if name.contains(char::is_uppercase) { words } else { capitalised(&words) }
 }
 
 pub(super) fn fault_name(name: &str) -> String {
@@ -42,7 +26,12 @@ pub(super) fn class_name(label: &str) -> String {
 
 /// The unit of a difference between two readings in `unit`.
 pub(super) fn difference_unit(unit: &str) -> String {
-    if unit == "°C" { "K" } else { unit }.to_owned()
+    match unit {
+        "°C" => "K",
+        "psig" => "psi",
+        other => other,
+    }
+    .to_owned()
 }
 
 pub(super) fn capitalised(text: &str) -> String {

@@ -212,4 +212,8 @@ impl UsUnit {
         let Conversion { zero, scale, offset } = self.conversion;
         (reading - offset) / scale + zero
     }
+
+    pub fn convert_all(self, readings: &[f64]) -> Vec<f64> {
+        readings.iter().map(|&reading| self.convert(reading)).collect()
+    }
 }

@@ -18,6 +18,7 @@ use self::unit::Unit;
 use crate::input::InputArgs;
 use crate::reports::{self, UnitDetail};
 use crate::settings::Settings;
+use crate::unit_system::UnitArgs;
 
 /// Find and name faults by comparing readings with a healthy baseline
 ///
@@ -61,6 +62,9 @@ pub(crate) struct Detect {
     diagnosis_model: Option<String>,
 
     #[command(flatten)]
+    shown: UnitArgs,
+
+    #[command(flatten)]
     input: InputArgs,
 }
 
@@ -92,6 +96,7 @@ impl Detect {
             units.judge(&self.input.read().await?, writer.as_mut(), self.report.is_some()).await?;
         }
         writer.map(TableWriter::finish).transpose()?;
+        units.units.iter_mut().for_each(|unit| self.shown.units.convert_findings(&mut unit.findings));
         self.write_findings(&units.units)?;
         summary::print(settings, &units.units)
     }
@@ -122,7 +127,7 @@ impl Detect {
                 Ok(UnitDetail {
                     name: unit.name.clone(),
                     findings: unit.findings.clone(),
-                    rows: Table::concat(&unit.kept)?,
+                    rows: self.shown.units.convert_rows(&Table::concat(&unit.kept)?)?,
                 })
             };
             let details: Vec<_> = units.iter().map(detail).collect::<Result<_>>()?;

@@ -8,7 +8,7 @@ use std::pin::pin;
 
 use clap::{Args, Subcommand};
 use futures::TryStreamExt;
-pub(super) use results::write_results;
+pub(super) use results::Results;
 use subcool_core::{Error, Result};
 use subcool_fleet::{Fleet, Manifest, Place, RunOptions, conclude, recorded_run};
 use subcool_proto::{FleetOutcome, Shard, UnitOutcome};
@@ -17,8 +17,8 @@ use subcool_store::Store;
 use crate::input::ReadingArgs;
 use crate::output::print_result;
 use crate::progress::progress_bar;
-use crate::reports;
 use crate::settings::Settings;
+use crate::unit_system::UnitArgs;
 
 /// Judge every unit of a fleet, as a manifest describes it
 #[derive(Debug, Subcommand)]
@@ -78,16 +78,18 @@ impl Run {
         let out = self.out.as_deref().map(Store::open).transpose()?;
         let (manifest, fleet) = self.source.open(settings, &options).await?;
         let outcome = conclude(&manifest, self.run_id.as_deref().unwrap_or_default(), judge_all(&fleet).await?);
-        let path = &self.source.manifest;
+        let results = self.source.results(outcome);
         match (&out, self.run_id.filter(|_| self.shard.is_some())) {
             (None, _) => {}
-            (Some(out), None) => write_results(out, &fleet, &outcome, path).await?,
+            (Some(out), None) => results.write(out, &fleet).await?,
             (Some(out), Some(run_id)) => match recorded_run(&settings.store()?, &manifest, &run_id).await? {
-                whole if whole.unfinished_shards.is_empty() => write_results(out, &fleet, &whole.outcome, path).await?,
+                whole if whole.unfinished_shards.is_empty() => {
+                    self.source.results(whole.outcome).write(out, &fleet).await?
+                }
                 part => eprintln!("--out is not written yet: waiting for shard {}", part.unfinished_shards.join(", ")),
             },
         }
-        finish(settings, &outcome)
+        finish(settings, &results.outcome)
     }
 }
 
@@ -113,12 +115,13 @@ impl Merge {
         let out = self.out.as_deref().map(Store::open).transpose()?;
         let (manifest, _) = self.source.load().await?;
         let run = recorded_run(&settings.store()?, &manifest, &self.run_id).await?;
+        let results = self.source.results(run.outcome);
         if let Some(out) = &out {
             let options = RunOptions { run_id: Some(self.run_id), ..Default::default() };
             let (_, fleet) = self.source.open(settings, &options).await?;
-            write_results(out, &fleet, &run.outcome, &self.source.manifest).await?;
+            results.write(out, &fleet).await?;
         }
-        finish(settings, &run.outcome).map_err(|error| match run.unfinished_shards.join(", ") {
+        finish(settings, &results.outcome).map_err(|error| match run.unfinished_shards.join(", ") {
             shards if shards.is_empty() => error,
             shards => error.about(format_args!("shard {shards} has not finished")),
         })
@@ -143,12 +146,11 @@ impl OneUnit {
     async fn run(self, settings: &Settings) -> Result<()> {
         let (manifest, mut fleet) = self.source.open(settings, &RunOptions::default()).await?;
         fleet.retain_unit(&self.unit)?;
-        let outcome = conclude(&manifest, "", judge_all(&fleet).await?);
+        let results = self.source.results(conclude(&manifest, "", judge_all(&fleet).await?));
         if let Some(path) = &self.report {
-            let charts = results::charts(&fleet, &outcome).await;
-            subcool_export::write_file(path, reports::fleet(&outcome, charts, &self.source.manifest)?.as_bytes())?;
+            subcool_export::write_file(path, results.report(&fleet).await?.as_bytes())?;
         }
-        finish(settings, &outcome)
+        finish(settings, &results.outcome)
     }
 }
 
@@ -158,10 +160,17 @@ struct ManifestArgs {
     manifest: String,
 
     #[command(flatten)]
+    shown: UnitArgs,
+
+    #[command(flatten)]
     defaults: ReadingArgs,
 }
 
 impl ManifestArgs {
+    fn results(&self, outcome: FleetOutcome) -> Results<'_> {
+        Results::new(outcome, self.shown.units, &self.manifest)
+    }
+
     async fn load(&self) -> Result<(Manifest, Place)> {
         let text = Place::Beside(".".into()).read_text(&self.manifest).await?;
         let mut manifest = Manifest::parse(&text).map_err(|error| error.about(&self.manifest))?;

@@ -4,11 +4,11 @@ mod text;
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use itertools::Itertools;
 use subcool_core::Result;
 use subcool_export::{TableWriter, write_file};
-use subcool_ingest::{ReadOptions, Readings, UsUnit};
+use subcool_ingest::{ReadOptions, Readings};
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_runtime::{answer, limited};
 use subcool_table::{Column, Table};
@@ -18,6 +18,7 @@ use self::summary::Summary;
 use crate::input::InputArgs;
 use crate::output::{print, printable};
 use crate::settings::Settings;
+use crate::unit_system::UnitArgs;
 
 /// Show what is understood of input files, and what their sensors can reveal
 ///
@@ -36,17 +37,8 @@ pub(crate) struct Inspect {
     #[arg(long, value_name = "FILE")]
     write_profile: Option<PathBuf>,
 
-    /// The units to show and write readings in
-    #[arg(long, value_enum, default_value_t = Units::Si, ignore_case = true)]
-    units: Units,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-enum Units {
-    /// °C, K, kPa absolute, L/s
-    Si,
-    /// °F, psig, gpm
-    Us,
+    #[command(flatten)]
+    shown: UnitArgs,
 }
 
 impl Inspect {
@@ -90,7 +82,7 @@ impl Inspect {
             }
             for series in chunk.series {
                 let place = *places.entry(series.name.clone()).or_insert_with(|| {
-                    summaries.push(Summary::new(&series, self.units));
+                    summaries.push(Summary::new(&series, self.shown.units));
                     summaries.len() - 1
                 });
                 summaries[place].add(series);
@@ -102,10 +94,9 @@ impl Inspect {
     /// All units' readings, with the roles in one order. US units are stated in the headers, so they read back rightly.
     fn clean_table(&self, readings: &Readings) -> Result<Table> {
         let convert = |column: &Column| {
-            let unit = column.role().and_then(UsUnit::of).filter(|_| self.units == Units::Us);
+            let unit = column.role().and_then(|role| self.shown.units.unit_of(role.name()));
             let Some((unit, numbers)) = unit.zip(column.as_numbers()) else { return column.clone() };
-            let converted = numbers.iter().map(|&reading| unit.convert(reading)).collect_vec();
-            Column::numbers(format!("{} ({})", column.name, unit.symbol), converted)
+            Column::numbers(format!("{} ({})", column.name, unit.symbol), unit.convert_all(numbers))
         };
         let all = readings.stacked()?;
         let columns =

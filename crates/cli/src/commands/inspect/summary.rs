@@ -6,10 +6,10 @@ use chrono::{DateTime, SecondsFormat};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use subcool_core::{Equipment, Millis};
-use subcool_ingest::{Report, SensorReport, Series, UsUnit};
+use subcool_ingest::{Report, SensorReport, Series};
 use subcool_proto::{ListDetectableFaultsRequest, ListDetectableFaultsResponse};
 
-use super::Units;
+use crate::unit_system::UnitSystem;
 
 pub(super) struct Summary {
     pub name: String,
@@ -19,7 +19,7 @@ pub(super) struct Summary {
     pub timeline: Option<Timeline>,
     pub faults: ListDetectableFaultsResponse,
     ranges: HashMap<String, Range>,
-    units: Units,
+    units: UnitSystem,
 }
 
 pub(super) struct Timeline {
@@ -42,7 +42,7 @@ pub(super) struct Range {
 }
 
 impl Summary {
-    pub(super) fn new(first: &Series, units: Units) -> Self {
+    pub(super) fn new(first: &Series, units: UnitSystem) -> Self {
         Self {
             name: first.name.clone(),
             equipment: first.table.equipment(),
@@ -72,7 +72,7 @@ impl Summary {
     pub(super) fn sensors(&self) -> impl Iterator<Item = (&SensorReport, Range)> {
         self.report.sensors.iter().map(|sensor| {
             let range = self.ranges[&sensor.name].clone();
-            let Some(unit) = sensor.role.and_then(UsUnit::of).filter(|_| self.units == Units::Us) else {
+            let Some(unit) = sensor.role.and_then(|role| self.units.unit_of(role.name())) else {
                 return (sensor, range);
             };
             let (lowest, highest) = (unit.convert(range.lowest), unit.convert(range.highest));
