@@ -1,16 +1,16 @@
 """A gRPC client that needs no generated code: it compiles the `.proto` files when first used."""
 
+import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import grpc
 import pyarrow as pa
 from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
-from grpc_tools import protoc
 
 PROTO = Path(__file__).resolve().parents[2] / "proto"
 CHUNK_BYTES = 1 << 20
@@ -73,9 +73,9 @@ def from_ipc(rows: bytes) -> pa.Table:
 def _descriptors() -> Any:
     with tempfile.TemporaryDirectory() as folder:
         compiled = Path(folder, "descriptors")
-        includes = [f"-I{PROTO}", f"-I{files('grpc_tools') / '_proto'}", "--include_imports"]
-        if protoc.main(["protoc", *includes, f"-o{compiled}", *map(str, PROTO.rglob("*.proto"))]):
-            raise RuntimeError("the .proto files do not compile")
+        # In this process, protoc can deadlock with the protobuf library that PyTorch loads.
+        protoc = [sys.executable, "-m", "grpc_tools.protoc", f"-I{PROTO}", "--include_imports", f"-o{compiled}"]
+        subprocess.run([*protoc, *map(str, PROTO.rglob("*.proto"))], check=True)
         pool = descriptor_pool.DescriptorPool()
         for file in descriptor_pb2.FileDescriptorSet.FromString(compiled.read_bytes()).file:
             pool.Add(file)

@@ -14,6 +14,22 @@ use super::{HEADER, LABELS, csv, diagnose, readings, with_rows, write};
 use crate::harness::{Deployment, ServerProcess, Topology};
 
 #[test]
+fn files_can_be_labelled_by_their_names() {
+    let deployment = with_rows(Deployment::new(Topology::OneProcess));
+    for (class, label) in LABELS.iter().enumerate() {
+        for (ending, rows) in [("-1", 0..120), ("_2026-07-01", 120..240)] {
+            let lines =
+                rows.filter(|row| row % 3 == class).map(|row| readings(row, 1.0).map(|it| it.to_string()).join(","));
+            let text = format!("weather,cool,warm,noise\n{}", lines.collect::<Vec<_>>().join("\n"));
+            write(&deployment, &format!("{label}{ending}.txt"), &text);
+        }
+    }
+    deployment.run("train *.txt --label-by-file --model m --method svm");
+    let named = diagnose(&deployment, "test.csv --model m");
+    assert!(named.iter().map(|row| &row["diagnosis"]).eq(LABELS.iter().cycle().take(60)));
+}
+
+#[test]
 fn a_version_pins_every_stage_whatever_is_trained_later() {
     let deployment = with_rows(Deployment::new(Topology::OneProcess));
     let trained = deployment.json("train train.csv --label label --model m --method pca-svm");

@@ -3,8 +3,8 @@
 use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueParser};
 use clap::{Args, value_parser};
 use itertools::Itertools;
-use subcool_core::Result;
-use subcool_ingest::{Readings, stack};
+use subcool_core::{Error, Result};
+use subcool_ingest::{Readings, Series, stack};
 use subcool_proto::{ClassifierMethod, Labelling, RowUse, SvmGrid, TrainingSettings};
 use subcool_table::{Column, Table, Texts};
 
@@ -13,13 +13,19 @@ use crate::input::InputArgs;
 /// The columns added to the rows that are sent. No header can be these, since the reader trims them.
 pub(crate) const RUN_COLUMN: &str = " run";
 const UNIT_COLUMN: &str = " unit";
+const FILE_LABEL_COLUMN: &str = " label";
 const TUNING: &str = "Tuning";
 
 #[derive(Debug, Args)]
 pub(crate) struct LabelArgs {
     /// The column that holds each row's class
     #[arg(long, value_name = "COLUMN", value_parser = NonEmptyStringValueParser::new())]
-    pub label: String,
+    #[arg(required_unless_present = "label_by_file")]
+    label: Option<String>,
+
+    /// Each file's name is its rows' class, less a number or date at its end: leak-2.csv is `leak`
+    #[arg(long, conflicts_with_all = ["label", "per_unit"])]
+    label_by_file: bool,
 
     /// The label of healthy rows [default: normal]
     #[arg(long, value_name = "LABEL")]
@@ -43,10 +49,13 @@ pub(crate) struct LabelArgs {
 impl LabelArgs {
     /// The rows of every series in one table, and what its columns are for.
     pub(crate) async fn read(&self, input: &InputArgs) -> Result<(Table, Labelling)> {
-        let named = std::iter::once(&self.label).chain(&self.group).collect_vec();
-        let rows = stacked_runs(&input.read_runs(&named).await?, self.per_unit)?;
+        let mut readings = input.read_runs(&self.label.iter().chain(&self.group).collect_vec()).await?;
+        if self.label_by_file {
+            readings.series.iter_mut().try_for_each(label_by_file)?;
+        }
+        let rows = stacked_runs(&readings, self.per_unit)?;
         let labelling = Labelling {
-            label_column: self.label.clone(),
+            label_column: self.label_column(),
             healthy_label: self.healthy_label.clone().unwrap_or_default(),
             group_column: self.group.clone().unwrap_or_default(),
             unit_column: if self.per_unit { UNIT_COLUMN.to_owned() } else { String::new() },
@@ -55,14 +64,33 @@ impl LabelArgs {
         };
         Ok((rows, labelling))
     }
+
+    pub(crate) fn label_column(&self) -> String {
+        self.label.clone().unwrap_or_else(|| FILE_LABEL_COLUMN.to_owned())
+    }
+}
+
+fn label_by_file(series: &mut Series) -> Result<()> {
+    if let Some(column) = &series.report.unit_column {
+        return Err(Error::invalid(format!("--label-by-file needs one unit in each file, but `{column}` names units")));
+    }
+    let mut label = unit_of(&series.name).rsplit('/').next().unwrap_or_default();
+    while let Some((start, _)) = label.rsplit_once(['-', '_', ' ']).filter(|(_, end)| end.parse::<u32>().is_ok()) {
+        label = start;
+    }
+    series.table = series.table.clone().with_columns([filled(series, FILE_LABEL_COLUMN, label)])?;
+    Ok(())
+}
+
+fn filled(series: &Series, column: &str, text: &str) -> Column {
+    Column::texts(column, Texts::from_codes(vec![0; series.table.rows()], [text]))
 }
 
 /// All series, one after another, with a column that tells them apart.
 pub(crate) fn stacked_runs(readings: &Readings, with_units: bool) -> Result<Table> {
-    let mark = |series: &subcool_ingest::Series| {
-        let filled = |column, name| Column::texts(column, Texts::from_codes(vec![0; series.table.rows()], [name]));
-        let unit = with_units.then(|| filled(UNIT_COLUMN, unit_of(&series.name)));
-        series.table.clone().with_columns(unit.into_iter().chain([filled(RUN_COLUMN, &series.name)]))
+    let mark = |series: &Series| {
+        let unit = with_units.then(|| filled(series, UNIT_COLUMN, unit_of(&series.name)));
+        series.table.clone().with_columns(unit.into_iter().chain([filled(series, RUN_COLUMN, &series.name)]))
     };
     stack(&readings.series.iter().map(mark).collect::<Result<Vec<_>>>()?)
 }

@@ -52,9 +52,20 @@ def exact_tsne(rows: Rows) -> Timing:
 
     setup, affinities = timed(lambda: _joint_probabilities(pairwise_distances(rows, squared=True), 30, 0))
     start = np.random.default_rng(0).normal(size=8 * len(rows)).astype(np.float32)
-    step, _ = timed(lambda: _kl_divergence(start, affinities, 7, len(rows), 8, compute_error=False))
+    step, _ = timed(lambda: _kl_divergence(start, affinities, 1, len(rows), 8, compute_error=False))
     steps = step.scaled(PUBLISHED_ITERATIONS)
     return Timing(setup.seconds + steps.seconds, setup.cpu_seconds + steps.cpu_seconds)
+
+
+def exact_map(rows: Rows) -> Rows:
+    """Mt-SNE's Student-t has one degree of freedom, where scikit-learn would take one less than the dimensions."""
+    from sklearn.manifold import TSNE
+
+    class OneDegree(TSNE):
+        def _tsne(self, affinities: Rows, _degrees: int, *rest: object, **named: object) -> Rows:
+            return super()._tsne(affinities, 1, *rest, **named)
+
+    return OneDegree(8, method="exact", random_state=0).fit_transform(rows)
 
 
 def command(product: Product, rows: pa.Table, *words: str) -> tuple[Timing, Rows]:
@@ -94,8 +105,6 @@ def two_dimensions(product: Product, size: Size) -> Iterator[Comparison]:
 
 
 def eight_dimensions(product: Product, size: Size) -> Iterator[Comparison | str]:
-    from sklearn.manifold import TSNE
-
     count = {"small": 640, "usual": 6_400, "large": 64_000}[size]
     classes = balanced_classes(count)
     raw = readings(classes, 64, product.seed)
@@ -113,7 +122,7 @@ def eight_dimensions(product: Product, size: Size) -> Iterator[Comparison | str]
     # The peer can finish only a small input, so that is where the maps are compared.
     part = whitened(raw[:640], by=raw[:640])
     kept = neighbours_kept(part, command(product, sent.slice(0, 640), *words)[1])
-    peer_kept = neighbours_kept(part, TSNE(8, method="exact", random_state=0).fit_transform(part))
+    peer_kept = neighbours_kept(part, exact_map(part))
     evidence = f"peer scaled from a few iterations; neighbours kept on 640 rows: {kept:.1%} against {peer_kept:.1%}"
     peer = exact_tsne(rows)
     for interface, (ours, _) in results.items():

@@ -64,7 +64,7 @@ impl Evaluate {
         let (response, _) = call_job(request, &rows, &progress_bar(), |upload| client.evaluate(upload)).await?;
         print_result(settings, &response, summary)?;
         let Some(path) = &self.report else { return Ok(()) };
-        let map = match map(gateway, &rows, &response, self.labels.label, settings.seed).await {
+        let map = match map(gateway, &rows, &response, self.labels.label_column(), settings.seed).await {
             Err(error) if error.is_bad_input() => {
                 eprintln!("note: the report has no map: {}", printable(&error.to_string()));
                 None
