@@ -11,8 +11,8 @@ use subcool_core::{Millis, Role, State};
 use subcool_proto::{FeatureMemory, Regime, SensorResponse};
 pub(crate) use surface::term_count;
 
-pub(crate) use self::smoother::SATURATION;
-use self::smoother::{Pace, Smoothed};
+use self::smoother::{Pace, Residuals};
+pub(crate) use self::smoother::{SATURATION, Smoothed};
 use self::surface::Terms;
 use crate::clock::Tick;
 use crate::model::Model;
@@ -90,16 +90,14 @@ impl<'a> Conditions<'a> {
         smoother::paces(ticks, compared, &self.regime_of_row, self.regimes, interval, memory)
     }
 
-    /// Smooths one sensor's residuals, which are in healthy deviations.
-    pub(crate) fn smooth(
-        &self,
-        sensor: usize,
-        residuals: &[f64],
-        paces: &[Pace],
-        memory: &mut FeatureMemory,
-    ) -> Smoothed {
-        let responses: Vec<_> = self.regimes.iter().map(|regime| &regime.responses[sensor]).collect();
-        smoother::smooth(residuals, paces, &responses, &mut memory.residuals[sensor])
+    /// Smooths the residuals of each sensor that has a model, in order. They are in healthy deviations.
+    pub(crate) fn smooth(&self, residuals: &[Vec<f64>], paces: &[Pace], memory: &mut FeatureMemory) -> Vec<Smoothed> {
+        let modelled = memory.residuals.iter_mut().enumerate().filter(|(sensor, _)| self.models(*sensor));
+        let sensors = modelled.zip(residuals).map(|((sensor, memory), values)| {
+            let responses = self.regimes.iter().map(|regime| &regime.responses[sensor]).collect();
+            Residuals { values, responses, memory }
+        });
+        smoother::smooth(&mut sensors.collect::<Vec<_>>(), paces)
     }
 
     fn by_regime(&self, sensor: usize, column: impl Fn(&Terms, &SensorResponse) -> Vec<f64>) -> Vec<f64> {

@@ -3,7 +3,10 @@
 //! A fast smoother answers a plain fault in minutes. A slow one averages away the model's errors at each condition, and
 //! so finds a fault that is slighter than those but always there.
 
+use std::hint::select_unpredictable as pick;
+
 use subcool_core::{HOUR, MINUTE, Millis};
+use subcool_numerics::vectorised;
 use subcool_proto::{FeatureMemory, Regime, ResidualMemory, SensorResponse};
 
 use crate::clock::Tick;
@@ -36,6 +39,10 @@ const PLAIN: f64 = 2.0;
 const FAST_SHARE: f64 = 0.85;
 /// A smoother that is less full than this has seen too few rows to judge by.
 const MIN_FILLED: f64 = 0.3;
+
+/// Each row waits on the one before, so it is sensors that share a vector instruction, this many at a time.
+const LANES: usize = 8;
+type Lanes = [f64; LANES];
 
 /// How one row enters the smoothers of all sensors.
 #[derive(Clone, Copy, Debug, Default)]
@@ -106,73 +113,143 @@ pub(super) fn paces(
     ticks.iter().zip(compared).zip(regime_of_row).map(pace).collect()
 }
 
-/// One sensor's thresholds in one regime, in healthy deviations.
+/// One sensor's residuals, in healthy deviations.
+pub(super) struct Residuals<'a> {
+    pub values: &'a [f64],
+    /// For each regime.
+    pub responses: Vec<&'a SensorResponse>,
+    pub memory: &'a mut ResidualMemory,
+}
+
+/// The thresholds in one regime, in healthy deviations.
 struct Limits {
-    wild: f64,
-    usual_change: f64,
+    wild: Lanes,
+    usual_change: Lanes,
     /// Scales the excess change so that it is 1 at the limit.
-    per_excess: f64,
-    /// How much smaller the slow deviation is than the fast one. `None` if there is no slow evidence.
-    slow_advantage: Option<f64>,
+    per_excess: Lanes,
+    /// How much smaller the slow deviation is than the fast one. NaN if there is no slow evidence.
+    slow_advantage: Lanes,
 }
 
 impl Limits {
-    fn of(response: &SensorResponse) -> Self {
-        let room = response.jitter_limit - response.jitter;
+    fn of(sensors: &[Residuals], regime: usize) -> Self {
+        let each = |limit: fn(&SensorResponse) -> f64| lanes(sensors, |sensor| limit(sensor.responses[regime]));
         Self {
-            wild: WILD * response.row_deviation / response.deviation,
-            usual_change: response.jitter / response.deviation,
-            per_excess: if room > 0.0 { response.deviation / room } else { 0.0 },
-            slow_advantage: (response.slow_deviation > 0.0).then(|| response.deviation / response.slow_deviation - 1.0),
+            wild: each(|it| WILD * it.row_deviation / it.deviation),
+            usual_change: each(|it| it.jitter / it.deviation),
+            per_excess: each(|it| {
+                let room = it.jitter_limit - it.jitter;
+                if room > 0.0 { it.deviation / room } else { 0.0 }
+            }),
+            slow_advantage: each(|it| {
+                if it.slow_deviation > 0.0 { it.deviation / it.slow_deviation - 1.0 } else { f64::NAN }
+            }),
         }
     }
 }
 
-pub(super) fn smooth(
-    residuals: &[f64],
-    paces: &[Pace],
-    responses: &[&SensorResponse],
-    memory: &mut ResidualMemory,
-) -> Smoothed {
-    let limits: Vec<_> = responses.iter().map(|response| Limits::of(response)).collect();
-    let mut smoothed = Smoothed { scores: vec![f64::NAN; residuals.len()], ..Smoothed::default() };
-    let ResidualMemory { mut level, mut jitter, mut last, mut guarded, mut slow_level } = *memory;
-    for (row, ((&residual, pace), score)) in residuals.iter().zip(paces).zip(&mut smoothed.scores).enumerate() {
-        if pace.gain == 0.0 || residual.is_nan() {
-            continue;
-        }
-        let (limits, change) = (&limits[usize::from(pace.regime)], (residual - last).abs());
-        if guarded && change > limits.wild && residual.abs() > limits.wild {
-            guarded = false;
-            smoothed.wild_rows.push(row);
-        } else {
+/// The fields of `ResidualMemory`, with 1 for true.
+struct Smoothers {
+    level: Lanes,
+    jitter: Lanes,
+    last: Lanes,
+    guarded: Lanes,
+    slow_level: Lanes,
+}
+
+/// What one row gave, with 1 for true.
+#[derive(Default)]
+struct Row {
+    scores: Lanes,
+    wild: Lanes,
+    fluctuating: Lanes,
+}
+
+impl Smoothers {
+    /// Works out every case and then picks, because a branch would keep the lanes from sharing instructions.
+    #[inline(always)]
+    fn advance(&mut self, residuals: &Lanes, limits: &Limits, pace: &Pace) -> Row {
+        let mut row = Row::default();
+        for (lane, &residual) in residuals.iter().enumerate() {
+            let (level, jitter, slow_level) = (self.level[lane], self.jitter[lane], self.slow_level[lane]);
+            let (change, wild, is_present) =
+                ((residual - self.last[lane]).abs(), limits.wild[lane], !residual.is_nan());
+            let is_wild = (self.guarded[lane] > 0.0) & (change > wild) & (residual.abs() > wild);
+            let taken = |new, old| pick(is_present & !is_wild, new, old);
+
             let reach = lesser(level.abs() * pace.boost + REACH, SATURATION);
-            level += pace.gain * (lesser(greater(residual, -reach), reach) - level);
-            let excess =
-                if pace.follows { (change - limits.usual_change) * limits.per_excess } else { jitter.min(0.0) };
-            jitter += pace.gain * (1.0 / JITTER_MEMORY) * (lesser(excess, SATURATION / JITTER_AT_LIMIT) - jitter);
-            slow_level = follow_slowly(slow_level, level, residual, pace);
-            (last, guarded) = (residual, true);
-        }
-        let (fast, swing) = (level * pace.boost, jitter * JITTER_AT_LIMIT);
-        let size = limits.slow_advantage.map_or(fast.abs(), |advantage| {
+            let level = taken(level + pace.gain * (lesser(greater(residual, -reach), reach) - level), level);
+            let excess = (change - limits.usual_change[lane]) * limits.per_excess[lane];
+            let excess = lesser(pick(pace.follows, excess, lesser(jitter, 0.0)), SATURATION / JITTER_AT_LIMIT);
+            let jitter = taken(jitter + pace.gain * (1.0 / JITTER_MEMORY) * (excess - jitter), jitter);
+            let slow_level = taken(follow_slowly(slow_level, level, residual, pace), slow_level);
+            (self.level[lane], self.jitter[lane], self.slow_level[lane]) = (level, jitter, slow_level);
+            self.last[lane] = taken(residual, self.last[lane]);
+            self.guarded[lane] = taken(1.0, pick(is_wild, 0.0, self.guarded[lane]));
+
+            let (fast, swing, advantage) = (level * pace.boost, jitter * JITTER_AT_LIMIT, limits.slow_advantage[lane]);
             let slow = slow_level * (pace.slow_boost + advantage * pace.advantage_boost);
-            greater(FAST_SHARE * fast.abs(), lesser(slow * 1f64.copysign(fast), AGREEMENT * fast.abs()))
-        });
-        *score = greater(size, swing).copysign(fast);
-        if swing > 0.75 * JITTER_AT_LIMIT {
-            smoothed.fluctuating_rows.push(row);
+            let joint = greater(FAST_SHARE * fast.abs(), lesser(slow * 1f64.copysign(fast), AGREEMENT * fast.abs()));
+            let size = pick(advantage.is_nan(), fast.abs(), joint);
+            row.scores[lane] = pick(is_present, greater(size, swing).copysign(fast), f64::NAN);
+            row.wild[lane] = pick(is_wild, 1.0, 0.0);
+            row.fluctuating[lane] = pick(is_present & (swing > 0.75 * JITTER_AT_LIMIT), 1.0, 0.0);
         }
+        row
     }
-    *memory = ResidualMemory { level, jitter, last, guarded, slow_level };
+}
+
+pub(super) fn smooth(sensors: &mut [Residuals], paces: &[Pace]) -> Vec<Smoothed> {
+    sensors.chunks_mut(LANES).flat_map(|sensors| smooth_together(sensors, paces)).collect()
+}
+
+fn smooth_together(sensors: &mut [Residuals], paces: &[Pace]) -> Vec<Smoothed> {
+    let limits: Vec<_> = (0..sensors[0].responses.len()).map(|regime| Limits::of(sensors, regime)).collect();
+    let mut smoothers = Smoothers {
+        level: lanes(sensors, |it| it.memory.level),
+        jitter: lanes(sensors, |it| it.memory.jitter),
+        last: lanes(sensors, |it| it.memory.last),
+        guarded: lanes(sensors, |it| it.memory.guarded.into()),
+        slow_level: lanes(sensors, |it| it.memory.slow_level),
+    };
+    let blank = || Smoothed { scores: vec![f64::NAN; paces.len()], ..Smoothed::default() };
+    let mut smoothed: Vec<_> = sensors.iter().map(|_| blank()).collect();
+    let columns = lanes(sensors, |sensor| sensor.values);
+    vectorised(
+        #[inline(always)]
+        || {
+            for (index, pace) in paces.iter().enumerate().filter(|(_, pace)| pace.gain > 0.0) {
+                let residuals = std::array::from_fn(|lane| columns[lane][index]);
+                let row = smoothers.advance(&residuals, &limits[usize::from(pace.regime)], pace);
+                for (lane, smoothed) in smoothed.iter_mut().enumerate() {
+                    smoothed.scores[index] = row.scores[lane];
+                    if row.wild[lane] > 0.0 {
+                        smoothed.wild_rows.push(index);
+                    }
+                    if row.fluctuating[lane] > 0.0 {
+                        smoothed.fluctuating_rows.push(index);
+                    }
+                }
+            }
+        },
+    );
+    for (lane, sensor) in sensors.iter_mut().enumerate() {
+        let Smoothers { level, jitter, last, guarded, slow_level } = &smoothers;
+        let [level, jitter, last, guarded, slow_level] = [level, jitter, last, guarded, slow_level].map(|it| it[lane]);
+        *sensor.memory = ResidualMemory { level, jitter, last, guarded: guarded > 0.0, slow_level };
+    }
     smoothed
 }
 
+#[inline(always)]
 fn follow_slowly(slow: f64, fast: f64, residual: f64, pace: &Pace) -> f64 {
     let seems_gone = fast * slow < GONE * slow * slow;
-    if seems_gone && slow.abs() > PLAIN {
-        return 0.0;
-    }
-    let gain = if seems_gone { pace.fading } else { pace.slow_gain };
-    slow + gain * (residual.clamp(-SLOW_SATURATION, SLOW_SATURATION) - slow)
+    let gain = pick(seems_gone, pace.fading, pace.slow_gain);
+    let counted = lesser(greater(residual, -SLOW_SATURATION), SLOW_SATURATION);
+    pick(seems_gone & (slow.abs() > PLAIN), 0.0, slow + gain * (counted - slow))
+}
+
+/// Spare lanes repeat the last sensor.
+fn lanes<'a, T>(sensors: &[Residuals<'a>], value: impl Fn(&Residuals<'a>) -> T) -> [T; LANES] {
+    std::array::from_fn(|lane| value(&sensors[lane.min(sensors.len() - 1)]))
 }

@@ -5,7 +5,7 @@ use subcool_proto::{FeatureMemory, Regime};
 use subcool_table::{Column, Table};
 
 use super::{Step, interval};
-use crate::level::{Conditions, SATURATION};
+use crate::level::{Conditions, SATURATION, Smoothed};
 use crate::model::{Method, Model};
 
 impl Step {
@@ -19,26 +19,34 @@ impl Step {
         // Adding this empties the rows that are not compared.
         let mask: Vec<_> = compared.iter().map(|&compared| if compared { 0.0 } else { f64::NAN }).collect();
 
+        let modelled = model.evidence.iter().enumerate().filter(|(index, _)| conditions.models(*index));
+        let compare = |(index, sensor): (usize, &String)| {
+            let mut expected = conditions.expected(index);
+            expected.iter_mut().zip(&mask).for_each(|(expected, mask)| *expected += mask);
+            let deviations = conditions.deviations(index, sensor, paces.is_some());
+            let mut residuals = difference(&self.readings.get_or_empty(sensor), &expected);
+            residuals.iter_mut().zip(&deviations).for_each(|(residual, deviation)| *residual /= deviation);
+            if let Some(levels) = &mut self.levels {
+                levels.push(Column::numbers(format!("expected_{sensor}"), expected));
+                levels.push(Column::numbers(format!("deviation_{sensor}"), deviations));
+            }
+            residuals
+        };
+        let residuals: Vec<_> = modelled.map(compare).collect();
+        let mut smoothed = match &paces {
+            Some(paces) => conditions.smooth(&residuals, paces, memory),
+            None => residuals.into_iter().map(|scores| Smoothed { scores, ..Smoothed::default() }).collect(),
+        }
+        .into_iter();
+
         for (index, sensor) in model.evidence.iter().enumerate() {
-            let mut scores = if conditions.models(index) {
-                let mut expected = conditions.expected(index);
-                expected.iter_mut().zip(&mask).for_each(|(expected, mask)| *expected += mask);
-                let deviations = conditions.deviations(index, sensor, paces.is_some());
-                let mut scores = difference(&self.readings.get_or_empty(sensor), &expected);
-                scores.iter_mut().zip(&deviations).for_each(|(residual, deviation)| *residual /= deviation);
-                if let Some(paces) = &paces {
-                    let smoothed = conditions.smooth(index, &scores, paces, memory);
-                    self.drop_wild(model, sensor, &smoothed.wild_rows);
-                    self.keep_flag("fluctuating", sensor, &smoothed.fluctuating_rows);
-                    scores = smoothed.scores;
+            let mut scores = match conditions.models(index).then(|| smoothed.next()).flatten() {
+                Some(Smoothed { scores, wild_rows, fluctuating_rows }) => {
+                    self.drop_wild(model, sensor, &wild_rows);
+                    self.keep_flag("fluctuating", sensor, &fluctuating_rows);
+                    scores
                 }
-                if let Some(levels) = &mut self.levels {
-                    levels.push(Column::numbers(format!("expected_{sensor}"), expected));
-                    levels.push(Column::numbers(format!("deviation_{sensor}"), deviations));
-                }
-                scores
-            } else {
-                mask.clone()
+                None => mask.clone(),
             };
             if let Some(mut rows) = self.frozen.remove(sensor) {
                 rows.retain(|&row| self.states[row] == State::Normal);
