@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use subcool_store::Store;
+
 use super::{MANIFEST, chiller, leak_on_day, results, unit_row, write_days, write_site};
 use crate::harness::{Deployment, Topology};
 
@@ -95,4 +97,15 @@ fn a_new_baseline_is_a_new_version_and_earlier_incidents_are_kept() {
     assert_eq!((&*unit["status"], &*unit["baseline"]), ("healthy", "site.ch@2"));
     assert_eq!((incidents.len(), &incidents[0]["id"], &incidents[0]["end"]), (1, &leak["id"], &leak["last_evidence"]));
     deployment.run("models show site.ch@1");
+}
+
+#[tokio::test]
+async fn a_baseline_that_was_published_twice_goes_by_its_first_version() {
+    let deployment = empty_site();
+    write_site(&deployment, 0);
+    run(&deployment);
+    let store = Store::open(deployment.path("store").to_str().unwrap()).unwrap();
+    assert_eq!(store.publish(store.model("site.leaking").await.unwrap()).await.unwrap().version, 2);
+    deployment.run("fleet run fleet.toml --fresh --out again");
+    assert_eq!(results(&deployment, "again"), results(&deployment, "out"));
 }

@@ -71,7 +71,9 @@ impl BaselineRule {
         let mut reason = format!("still learning: its {hours:.0} hours of readings end inside the baseline period");
         for end in ends.into_iter().take_while(|&end| end < times.len()) {
             match learn(gateway, name, method, &history.slice(start..end)).await {
-                Ok(model) => return Ok(Baseline::Ready { model: model.reference, learnt_rows: start..end }),
+                Ok(model) => {
+                    return Ok(Baseline::Ready { model: first_copy(gateway, model).await?, learnt_rows: start..end });
+                }
                 Err(error) if error.kind() == ErrorKind::FailedPrecondition => reason = format!("no baseline: {error}"),
                 Err(error) => return Err(error.about("its baseline")),
             }
@@ -85,6 +87,18 @@ pub(crate) async fn resolve(gateway: &Channel, model: &str) -> Result<ModelManif
     let request = GetModelRequest { model: model.to_owned() };
     let found = answer(limited!(ModelServiceClient::new(gateway.clone())).get_model(request).await)?;
     Ok(found.model.unwrap_or_default())
+}
+
+/// The gateway may finish a killed run's fit while the next run makes the same. Both must name the same version.
+async fn first_copy(gateway: &Channel, mut model: ModelManifest) -> Result<String> {
+    while model.version > 1 {
+        let earlier = resolve(gateway, &format!("{}@{}", model.name, model.version - 1)).await?;
+        if (&earlier.stages, &earlier.data_digest) != (&model.stages, &model.data_digest) {
+            break;
+        }
+        model = earlier;
+    }
+    Ok(model.reference)
 }
 
 async fn learn(gateway: &Channel, name: &str, method: &str, rows: &Table) -> Result<ModelManifest> {

@@ -107,12 +107,13 @@ impl Store {
     }
 
     /// Writes the next record of a numbered log. A writer that loses a race takes the number after.
-    async fn append<M: Stored>(&self, folder: &Key, log: &str, record: impl Fn(u32) -> M) -> Result<M> {
+    async fn append<M: Stored + PartialEq>(&self, folder: &Key, log: &str, record: impl Fn(u32) -> M) -> Result<M> {
         let mut number = numbers(&self.list(folder).await?, folder, log).last().copied().unwrap_or(0);
         loop {
             number += 1;
-            let message = record(number);
-            if self.create(&record_key(folder, log, number), &message).await? {
+            let (key, message) = (record_key(folder, log, number), record(number));
+            // A write whose answer was lost is sent again, and then finds its own record. Each holds its time.
+            if self.create(&key, &message).await? || self.read::<M>(&key).await?.as_ref() == Some(&message) {
                 return Ok(message);
             }
         }
