@@ -1,6 +1,7 @@
 //! Simulated VRF systems, each of its own size and with its own sensor offsets.
 
-use subcool_core::{DAY, EquipmentKind, MINUTE};
+use subcool_core::{DAY, MINUTE};
+use subcool_hvac::EquipmentKind;
 use subcool_simulator::{Defect, Fault, START, Unit};
 use subcool_table::{Column, Table};
 

@@ -1,7 +1,8 @@
 //! Sensors and loggers that fail while the machine is sound.
 
-use subcool_core::EquipmentKind::{Chiller, Vrf};
-use subcool_core::{HOUR, Role};
+use subcool_core::HOUR;
+use subcool_hvac::EquipmentKind::{Chiller, Vrf};
+use subcool_hvac::Role;
 use subcool_simulator::{Defect, Fault, Unit};
 use subcool_table::{Column, Table};
 

@@ -2,8 +2,8 @@
 
 use std::fs;
 
-use subcool_core::EquipmentKind::Chiller;
 use subcool_core::MINUTE;
+use subcool_hvac::EquipmentKind::Chiller;
 use subcool_simulator::{Defect, Unit};
 use subcool_table::{Column, Table, Texts};
 

@@ -1,8 +1,8 @@
 //! Finding, naming and following real faults.
 
-use subcool_core::EquipmentKind::{Chiller, Dx, Vrf};
 use subcool_core::{DAY, HOUR, MINUTE};
-use subcool_findings::Status;
+use subcool_hvac::EquipmentKind::{Chiller, Dx, Vrf};
+use subcool_incidents::Status;
 use subcool_proto::time::duration_millis;
 use subcool_proto::{ListDetectableFaultsRequest, Severity};
 use subcool_simulator::{Defect, Fault, Fleet, Unit};

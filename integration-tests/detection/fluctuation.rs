@@ -1,7 +1,7 @@
 //! The published method, on an air conditioner with four sensors that runs without a stop.
 
 use subcool_core::DAY;
-use subcool_core::EquipmentKind::Dx;
+use subcool_hvac::EquipmentKind::Dx;
 use subcool_simulator::{Defect, Fault, Unit};
 use subcool_table::Table;
 

@@ -1,7 +1,7 @@
 //! Rows that must not be judged, and healthy units that must stay quiet.
 
-use subcool_core::EquipmentKind::{Chiller, Dx, Vrf};
 use subcool_core::{DAY, ErrorKind, MINUTE, SECOND, State};
+use subcool_hvac::EquipmentKind::{Chiller, Dx, Vrf};
 use subcool_simulator::{Defect, Fleet, Unit};
 use subcool_table::{Column, Table};
 

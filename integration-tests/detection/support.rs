@@ -1,6 +1,7 @@
 use bytes::Bytes;
-use subcool_core::{DAY, EquipmentKind, Millis, Progress, Result};
-use subcool_findings::{Coverage, Status};
+use subcool_core::{DAY, Millis, Progress, Result};
+use subcool_hvac::EquipmentKind;
+use subcool_incidents::{Coverage, Status};
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{DetectOptions, DetectRequest, DetectResponse, Findings, FitBaselineRequest, Incident};
@@ -103,7 +104,7 @@ impl Gateway {
             let response = self.step("unit", token, &piece).await.unwrap();
             token = response.state_token;
             rows.push(Table::from_ipc(response.rows).unwrap());
-            subcool_findings::merge(&mut findings, response.findings.unwrap());
+            subcool_incidents::merge(&mut findings, response.findings.unwrap());
         }
         Judged { rows: Table::concat(&rows).unwrap(), findings }
     }

@@ -9,7 +9,8 @@ mod service;
 use std::fs;
 use std::ops::Range;
 
-use subcool_core::{DAY, EquipmentKind, MINUTE};
+use subcool_core::{DAY, MINUTE};
+use subcool_hvac::EquipmentKind;
 use subcool_simulator::{Defect, Fault, START, Unit};
 use subcool_table::Table;
 

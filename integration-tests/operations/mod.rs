@@ -7,7 +7,8 @@ mod settings;
 #[cfg(unix)]
 mod stopping;
 
-use subcool_core::{DAY, EquipmentKind, Progress, Result};
+use subcool_core::{DAY, Progress, Result};
+use subcool_hvac::EquipmentKind;
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::{DetectRequest, FitBaselineRequest, FitBaselineResponse};
 use subcool_runtime::{Channel, call_job};

@@ -1,8 +1,9 @@
 //! Shows results in the user's units of measure. All that is computed or stored stays in SI.
 
 use clap::{Args, ValueEnum};
-use subcool_core::{Result, Role};
-use subcool_findings::symptom_in_words;
+use subcool_core::Result;
+use subcool_hvac::Role;
+use subcool_incidents::symptom_in_words;
 use subcool_ingest::UsUnit;
 use subcool_proto::Findings;
 use subcool_table::{Column, Table};

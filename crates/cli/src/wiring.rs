@@ -1,7 +1,7 @@
 //! Joins the gateway and the services, which know nothing of each other.
 
 use subcool_core::Result;
-use subcool_gateway::Services;
+use subcool_pipelines::Services;
 use subcool_runtime::{Channel, Context, ServerRole};
 use tonic::service::{Routes, RoutesBuilder};
 
@@ -18,9 +18,9 @@ pub(crate) fn routes(roles: &[ServerRole], context: &Context, locate: Locate) ->
     for role in roles {
         match role {
             ServerRole::Gateway => {
-                subcool_gateway::add_routes(&mut builder, context, &services(context, locate)?);
+                subcool_pipelines::add_routes(&mut builder, context, &services(context, locate)?);
                 let gateway = Channel::in_memory(builder.clone().routes());
-                subcool_fleet::add_routes(&mut builder, context, gateway);
+                subcool_api::add_routes(&mut builder, context, gateway);
             }
             ServerRole::Features => subcool_features::add_routes(&mut builder, context),
             ServerRole::EvidenceFusion => subcool_evidence_fusion::add_routes(&mut builder, context),

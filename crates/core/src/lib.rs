@@ -1,14 +1,10 @@
 //! The error type, progress reporting and vocabulary that every crate shares.
 
-mod equipment;
 mod error;
-mod role;
 mod state;
 mod work;
 
-pub use equipment::{Equipment, EquipmentKind, Refrigerant};
 pub use error::{Error, ErrorKind, Result};
-pub use role::{Quantity, Role};
 pub use state::State;
 pub use work::{Progress, Work};
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use strum::VariantNames;
-use subcool_core::{Equipment, Role};
+use subcool_hvac::{Equipment, Role};
 use toml::Value;
 
 use crate::sensor::Measure;

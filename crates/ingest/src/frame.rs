@@ -1,5 +1,6 @@
 use itertools::Itertools;
-use subcool_core::{Equipment, Millis};
+use subcool_core::Millis;
+use subcool_hvac::Equipment;
 use subcool_table::NO_TIME;
 
 use crate::Report;

@@ -1,7 +1,8 @@
 //! What each column of a file is for.
 
 use itertools::Itertools;
-use subcool_core::{Error, Result, Role};
+use subcool_core::{Error, Result};
+use subcool_hvac::Role;
 
 use crate::ReadOptions;
 use crate::format::is_number;

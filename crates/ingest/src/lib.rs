@@ -1,7 +1,7 @@
 //! Reads trend exports as building systems write them.
 //!
 //! ```
-//! use subcool_core::Role;
+//! use subcool_hvac::Role;
 //! use subcool_ingest::{InputFile, Reader};
 //!
 //! let export = "Trend report\nTime;Suction Temp (°F)\n13.07.2026 08:00;50,0\n13.07.2026 08:05;No Data\n";

@@ -1,8 +1,8 @@
 //! What a unit's roles and readings say about the unit, and about mistakes in their mapping.
 
 use itertools::Itertools;
-use subcool_core::Role::{self, *};
-use subcool_core::{EquipmentKind, Quantity};
+use subcool_hvac::Quantity;
+use subcool_hvac::Role::{self, *};
 use subcool_table::Table;
 
 use crate::SensorReport;
@@ -38,26 +38,6 @@ const CELSIUS_CEILINGS: [(Role, f64); 9] = [
     (ReturnAirTemp, 50.0),
     (OutdoorTemp, 55.0),
 ];
-
-pub(crate) fn kind_of(table: &Table) -> Option<EquipmentKind> {
-    let has_any = |roles: &[Role]| roles.iter().any(|&role| table.role(role).is_some());
-    if has_any(&[ChwEnteringTemp, ChwLeavingTemp, ChwFlow, CwEnteringTemp, CwLeavingTemp, CwFlow, EvapApproach]) {
-        Some(EquipmentKind::Chiller)
-    } else if has_any(&[CompressorSpeed]) && has_any(&[EevPosition]) {
-        Some(EquipmentKind::Vrf)
-    } else {
-        has_any(&[
-            ReturnAirTemp,
-            SupplyAirTemp,
-            LiquidLineTemp,
-            SuctionTemp,
-            SuctionPressure,
-            SuctionSuperheat,
-            Subcooling,
-        ])
-        .then_some(EquipmentKind::Dx)
-    }
-}
 
 pub(crate) fn mapping_errors(table: &Table, sensors: &[SensorReport]) -> Vec<String> {
     let rows = cooling_rows(table);

@@ -8,7 +8,8 @@ use std::str::FromStr;
 use itertools::Itertools;
 use serde::{Deserialize, Deserializer, de};
 use strum::VariantArray;
-use subcool_core::{Equipment, EquipmentKind, Error, Refrigerant, Result, Role};
+use subcool_core::{Error, Result};
+use subcool_hvac::{Equipment, EquipmentKind, Metering, Refrigerant, Role};
 
 use crate::ReadOptions;
 use crate::content::Content;
@@ -30,6 +31,8 @@ pub(crate) struct Entries {
     kind: Option<EquipmentKind>,
     #[serde(deserialize_with = "one_of")]
     refrigerant: Option<Refrigerant>,
+    #[serde(deserialize_with = "one_of")]
+    metering: Option<Metering>,
     /// What pressures in bare psi, bar or kPa are measured from.
     pub pressure: Option<Datum>,
     /// The site's air pressure, which gauge pressures are measured from.
@@ -93,7 +96,7 @@ impl Profile {
     }
 
     pub fn equipment(&self) -> Equipment {
-        Equipment { kind: self.0.kind, refrigerant: self.0.refrigerant }
+        Equipment { kind: self.0.kind, refrigerant: self.0.refrigerant, metering: self.0.metering }
     }
 
     pub(crate) fn column(&self, header: &str) -> Option<&ColumnEntry> {
@@ -116,6 +119,7 @@ impl Entries {
             extends: None,
             kind: self.kind.or(base.kind),
             refrigerant: self.refrigerant.or(base.refrigerant),
+            metering: self.metering.or(base.metering),
             pressure: self.pressure.or(base.pressure),
             atmosphere_kpa: self.atmosphere_kpa.or(base.atmosphere_kpa),
             check_mapping: self.check_mapping.or(base.check_mapping),

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use itertools::Itertools;
-use subcool_core::{Error, Millis, Role};
+use subcool_core::{Error, Millis};
+use subcool_hvac::Role;
 
 use crate::grid::EXAMPLES;
 

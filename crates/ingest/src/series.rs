@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use subcool_core::{Equipment, Error, Millis, Result, Role};
+use subcool_core::{Error, Millis, Result};
+use subcool_hvac::{Equipment, EquipmentKind, Role};
 use subcool_table::{Column, NO_TIME, Table, Texts};
 
 use crate::align::Axis;
@@ -56,8 +57,9 @@ pub(crate) fn build(
     columns.extend(texts);
     let table = Table::new(columns)?;
     let (stated, in_file) = (profile.equipment(), frames[0].equipment);
-    let kind = stated.kind.or(in_file.kind).or_else(|| plausibility::kind_of(&table));
-    let table = table.with_equipment(Equipment { kind, refrigerant: stated.refrigerant.or(in_file.refrigerant) });
+    let kind = stated.kind.or(in_file.kind).or_else(|| EquipmentKind::of_roles(table.points().map(|(it, _)| it.role)));
+    let (refrigerant, metering) = (stated.refrigerant.or(in_file.refrigerant), stated.metering.or(in_file.metering));
+    let table = table.with_equipment(Equipment { kind, refrigerant, metering });
     if profile.0.check_mapping != Some(false) {
         report.mapping_errors.extend(plausibility::mapping_errors(&table, &report.sensors));
     }

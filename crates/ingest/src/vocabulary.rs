@@ -15,7 +15,6 @@ pub(crate) struct Vocabulary {
     pub filler: HashSet<String>,
     pub vetoes: HashSet<String>,
     pub synonyms: HashMap<String, Vec<String>>,
-    pub roles: HashMap<String, Vec<String>>,
     pub headers: HeaderWords,
     pub cells: CellWords,
     pub modes: BTreeMap<u8, Vec<String>>,

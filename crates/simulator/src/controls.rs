@@ -1,6 +1,7 @@
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
-use subcool_core::{EquipmentKind, HOUR, MINUTE, Millis};
+use subcool_core::{HOUR, MINUTE, Millis};
+use subcool_hvac::EquipmentKind;
 
 use crate::Unit;
 use crate::random::Seed;

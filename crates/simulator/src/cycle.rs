@@ -1,7 +1,7 @@
 //! The steady state of a vapour-compression cycle: a compressor, two heat exchangers (effectiveness and NTU), an
 //! expansion valve that holds the superheat, and the refrigerant charge that they share.
 
-use subcool_refrigerant::Saturation;
+use subcool_hvac::Saturation;
 
 use crate::design::{Design, Exchanger};
 use crate::fault::{Health, SWING};

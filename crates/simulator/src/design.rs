@@ -1,6 +1,6 @@
 use rand::RngExt;
-use subcool_core::{EquipmentKind, Refrigerant};
-use subcool_refrigerant::Saturation;
+use subcool_hvac::Saturation;
+use subcool_hvac::{EquipmentKind, Refrigerant};
 
 use crate::random::Seed;
 

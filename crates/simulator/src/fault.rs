@@ -1,4 +1,5 @@
-use subcool_core::{EquipmentKind, Error, Millis, Result, Role};
+use subcool_core::{Error, Millis, Result};
+use subcool_hvac::{EquipmentKind, Role};
 
 /// What is wrong with a machine, and how badly once the fault has fully developed.
 #[derive(Clone, Copy, Debug, PartialEq)]

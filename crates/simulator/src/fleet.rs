@@ -1,6 +1,7 @@
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
-use subcool_core::{DAY, EquipmentKind, Error, MINUTE, Millis, Result, Role, SECOND};
+use subcool_core::{DAY, Error, MINUTE, Millis, Result, SECOND};
+use subcool_hvac::{EquipmentKind, Role};
 
 use crate::random::Seed;
 use crate::{Defect, Fault, START, Unit};

@@ -6,8 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use chrono::DateTime;
 use rayon::prelude::*;
-use subcool_core::{DAY, EquipmentKind, Error, HOUR, Millis, Result, Work};
+use subcool_core::{DAY, Error, HOUR, Millis, Result, Work};
 use subcool_export::{write, write_file};
+use subcool_hvac::EquipmentKind;
 use subcool_table::{Column, Table};
 
 use crate::unit::usual_refrigerant;

@@ -4,7 +4,8 @@
 //! physical property of the machine, and the readings follow from a vapour-compression cycle.
 //!
 //! ```
-//! use subcool_core::{DAY, EquipmentKind, Role};
+//! use subcool_core::DAY;
+//! use subcool_hvac::{EquipmentKind, Role};
 //! use subcool_simulator::{Defect, Fault, START, Unit};
 //!
 //! let leak = Fault::new(Defect::Charge(0.7), START + 2 * DAY).over(DAY);

@@ -1,4 +1,5 @@
-use subcool_core::{EquipmentKind, HOUR, MINUTE, Millis, Role};
+use subcool_core::{HOUR, MINUTE, Millis};
+use subcool_hvac::{EquipmentKind, Role};
 
 use crate::Unit;
 use crate::controls::{Command, Controls};

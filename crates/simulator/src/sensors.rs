@@ -1,5 +1,6 @@
 use rand_pcg::Pcg64Mcg;
-use subcool_core::{DAY, EquipmentKind, Millis, Quantity, Role, SECOND};
+use subcool_core::{DAY, Millis, SECOND};
+use subcool_hvac::{EquipmentKind, Quantity, Role};
 use subcool_table::Column;
 
 use crate::plant::Moment;

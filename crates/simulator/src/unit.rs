@@ -2,7 +2,8 @@ use std::iter;
 use std::ops::Range;
 
 use rand::RngExt;
-use subcool_core::{DAY, Equipment, EquipmentKind, Error, HOUR, MINUTE, Millis, Refrigerant, Result, SECOND};
+use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND};
+use subcool_hvac::{Equipment, EquipmentKind, Refrigerant};
 use subcool_table::{Column, Table};
 
 use crate::Fault;
@@ -86,7 +87,7 @@ impl Unit {
             sensors.iter_mut().for_each(|sensor| sensor.log(time));
         }
         let columns = iter::once(Column::time(times)).chain(sensors.into_iter().map(Sensor::into_column));
-        let equipment = Equipment { kind: Some(self.kind), refrigerant: Some(self.refrigerant) };
+        let equipment = Equipment { kind: Some(self.kind), refrigerant: Some(self.refrigerant), metering: None };
         Ok(Table::new(columns.collect())?.with_equipment(equipment))
     }
 

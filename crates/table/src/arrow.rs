@@ -15,12 +15,14 @@ use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
 use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use strum::VariantArray;
-use subcool_core::{Equipment, Error, Result, Role};
+use subcool_core::{Error, Result};
+use subcool_hvac::{Equipment, Role};
 
 use crate::{Column, NO_TIME, TIME, Table, Texts, Values};
 
 const ROLE: &str = "role";
 const UNIT: &str = "unit";
+const METERING: &str = "metering";
 const KIND: &str = "kind";
 const REFRIGERANT: &str = "refrigerant";
 
@@ -35,8 +37,12 @@ impl Table {
             Field::new(&column.name, array.data_type().clone(), true)
                 .with_metadata(metadata([(ROLE, role), (UNIT, unit)]))
         });
-        let Equipment { kind, refrigerant } = self.equipment();
-        let equipment = [(KIND, kind.map(|it| it.to_string())), (REFRIGERANT, refrigerant.map(|it| it.to_string()))];
+        let Equipment { kind, refrigerant, metering } = self.equipment();
+        let equipment = [
+            (KIND, kind.map(|it| it.to_string())),
+            (REFRIGERANT, refrigerant.map(|it| it.to_string())),
+            (METERING, metering.map(|it| it.to_string())),
+        ];
         let schema = Schema::new_with_metadata(fields.collect::<Vec<_>>(), metadata(equipment));
         let options = RecordBatchOptions::new().with_row_count(Some(self.rows()));
         RecordBatch::try_new_with_options(Arc::new(schema), arrays, &options).expect("columns have equal lengths")
@@ -51,12 +57,13 @@ impl Table {
         let equipment = Equipment {
             kind: one_of(KIND, schema.metadata().get(KIND))?,
             refrigerant: one_of(REFRIGERANT, schema.metadata().get(REFRIGERANT))?,
+            metering: one_of(METERING, schema.metadata().get(METERING))?,
         };
         Ok(Self::new(columns.collect::<Result<_>>()?)?.with_equipment(equipment))
     }
 }
 
-fn metadata(entries: [(&str, Option<String>); 2]) -> HashMap<String, String> {
+fn metadata<const N: usize>(entries: [(&str, Option<String>); N]) -> HashMap<String, String> {
     entries.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect()
 }
 

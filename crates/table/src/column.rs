@@ -1,5 +1,6 @@
 use arrow_buffer::{ArrowNativeType, ScalarBuffer};
-use subcool_core::{Millis, Role};
+use subcool_core::Millis;
+use subcool_hvac::{Point, Role};
 
 use crate::Texts;
 
@@ -34,7 +35,7 @@ impl Column {
     /// A column of numbers. If `name` is a role's, the column has that role and its unit.
     pub fn numbers(name: impl Into<String>, values: impl Into<Numbers>) -> Self {
         let name = name.into();
-        let unit = name.parse::<Role>().map_or("", |role| role.quantity().unit()).to_owned();
+        let unit = name.parse::<Point>().map_or("", |point| point.role.quantity().unit()).to_owned();
         Self { name, unit, values: Values::Numbers(values.into()) }
     }
 
@@ -58,6 +59,11 @@ impl Column {
     }
 
     pub fn role(&self) -> Option<Role> {
+        self.as_numbers().and_then(|_| self.name.parse().ok())
+    }
+
+    /// As [`role`](Self::role), and also for a role on a circuit.
+    pub fn point(&self) -> Option<Point> {
         self.as_numbers().and_then(|_| self.name.parse().ok())
     }
 

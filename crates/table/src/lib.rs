@@ -4,7 +4,7 @@
 //! no values.
 //!
 //! ```
-//! use subcool_core::Role;
+//! use subcool_hvac::Role;
 //! use subcool_table::{Column, Table};
 //!
 //! let table = Table::new(vec![Column::time(vec![0, 60_000]), Column::numbers("power", vec![4.2, f64::NAN])])?;

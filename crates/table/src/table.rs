@@ -2,7 +2,8 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
-use subcool_core::{Equipment, Error, Result, Role};
+use subcool_core::{Error, Result};
+use subcool_hvac::{Equipment, Point, Role};
 
 use crate::{Column, Numbers, TIME, Texts, Times};
 
@@ -79,6 +80,11 @@ impl Table {
     /// Every column of numbers, with its values.
     pub fn sensors(&self) -> impl Iterator<Item = (&Column, &Numbers)> {
         self.columns.iter().filter_map(|column| Some((column, column.as_numbers()?)))
+    }
+
+    /// Every column that is a point, with its values.
+    pub fn points(&self) -> impl Iterator<Item = (Point, &Numbers)> {
+        self.sensors().filter_map(|(column, values)| Some((column.point()?, values)))
     }
 
     pub fn role(&self, role: Role) -> Option<&Numbers> {

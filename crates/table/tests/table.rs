@@ -9,13 +9,14 @@ use arrow_ipc::writer::{IpcWriteOptions, StreamWriter};
 use arrow_schema::{DataType, Field, Schema};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use subcool_core::{Equipment, EquipmentKind, Refrigerant, Result, Role};
+use subcool_core::Result;
+use subcool_hvac::{Equipment, EquipmentKind, Refrigerant, Role};
 use subcool_table::{Column, NO_TIME, Table};
 
 type Row = (Option<i32>, Option<i16>, Option<String>);
 
 fn table_of(rows: &[Row]) -> Table {
-    let equipment = Equipment { kind: Some(EquipmentKind::Vrf), refrigerant: Some(Refrigerant::R32) };
+    let equipment = Equipment { kind: Some(EquipmentKind::Vrf), refrigerant: Some(Refrigerant::R32), metering: None };
     let columns = vec![
         Column::time(rows.iter().map(|row| row.0.map_or(NO_TIME, i64::from)).collect::<Vec<_>>()),
         Column::numbers("power", rows.iter().map(|row| row.1.map_or(f64::NAN, f64::from)).collect::<Vec<_>>()),

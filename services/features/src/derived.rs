@@ -1,8 +1,8 @@
 //! Sensors that are computed from others.
 
 use strum::VariantArray;
-use subcool_core::{Refrigerant, Role};
-use subcool_refrigerant::Saturation;
+use subcool_hvac::Saturation;
+use subcool_hvac::{Refrigerant, Role};
 
 use crate::readings::Readings;
 use crate::statistics::median;

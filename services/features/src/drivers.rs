@@ -1,6 +1,6 @@
 //! Chooses the sensors that describe a unit's operating conditions.
 
-use subcool_core::{EquipmentKind, Role};
+use subcool_hvac::{EquipmentKind, Role};
 
 use crate::derived::{CHW_DELTA_T, LOAD};
 use crate::sensor::Exposure;

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use subcool_core::{Equipment, EquipmentKind, Error, MINUTE, Millis, Refrigerant, Result, State, Work};
+use subcool_core::{Error, MINUTE, Millis, Result, State, Work};
+use subcool_hvac::{Equipment, EquipmentKind, Refrigerant};
 use subcool_proto::{ClockMemory, FluctuationSettings, GateMemory, MeasuredSensor, ReadingMemory, RunRule, SettleRule};
 use subcool_table::{Column, Table};
 
@@ -62,7 +63,7 @@ pub(crate) fn gate(table: &Table) -> Result<Gated> {
         sensor.frozen_after = screen::learn_frozen_after(&sensor.name, &values, &ticks, &states);
     }
 
-    let Equipment { kind, refrigerant } = table.equipment();
+    let Equipment { kind, refrigerant, .. } = table.equipment();
     let refrigerant = refrigerant.or_else(|| derived::likely_refrigerant(&readings, &running));
     derived::add_derived(&mut readings, refrigerant);
     let mostly_present = |name: &str| 2 * count_present(&readings, name, &running) > running.len();

@@ -1,7 +1,8 @@
 //! A healthy model whose parts are known to fit together.
 
 use prost::Message;
-use subcool_core::{EquipmentKind, Error, Millis, Refrigerant, Result};
+use subcool_core::{Error, Millis, Result};
+use subcool_hvac::{EquipmentKind, Refrigerant};
 use subcool_proto::{
     FeatureMemory, FluctuationModel, HealthyModel, MeasuredSensor, Regime, RunRule, SensorResponse, SettleRule,
 };

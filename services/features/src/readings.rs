@@ -1,4 +1,5 @@
-use subcool_core::{Error, Result, Role};
+use subcool_core::{Error, Result};
+use subcool_hvac::Role;
 use subcool_table::{Column, Numbers, Table, Values};
 
 const MAX_SENSORS: usize = 512;

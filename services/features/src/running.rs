@@ -1,6 +1,7 @@
 //! Tells a running compressor from a stopped one.
 
-use subcool_core::{Role, State};
+use subcool_core::State;
+use subcool_hvac::Role;
 use subcool_proto::{GateMemory, RunRule};
 
 use crate::readings::Readings;

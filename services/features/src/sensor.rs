@@ -2,9 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use subcool_core::{Quantity, Role};
-
-use crate::derived::{CHW_DELTA_T, COP, CW_DELTA_T, LOAD};
+use subcool_hvac::{Quantity, Role};
 
 /// The change of weather, in K, that a baseline with no sensor for it must allow as one deviation.
 const UNSEEN_WEATHER: f64 = 3.5;
@@ -79,9 +77,8 @@ pub(crate) fn drift(name: &str, level: f64, exposure: Exposure) -> Option<f64> {
         Ok(OilFeedTemp) => (0.4, 0.6),
         Ok(ChwFlow | CwFlow) => (0.5 * percent, 0.0),
         Ok(Power) => (1.5 * percent, 2.0 * percent),
-        Ok(CompressorSpeed | EevPosition | RunStatus | Mode) => (2.0 * percent, 2.0 * percent),
-        Err(_) if matches!(name, CHW_DELTA_T | CW_DELTA_T) => (0.03 + 0.8 * percent, 0.5 * percent),
-        Err(_) if matches!(name, LOAD | COP) => (2.0 * percent, 2.0 * percent),
+        Ok(ChwDeltaT | CwDeltaT) => (0.03 + 0.8 * percent, 0.5 * percent),
+        Ok(_) => (2.0 * percent, 2.0 * percent),
         Err(_) => return None,
     };
     Some(match exposure {

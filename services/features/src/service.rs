@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use prost::Message;
 use strum::VariantNames;
-use subcool_core::{Progress, Refrigerant, Result, State, Work};
+use subcool_core::{Progress, Result, State, Work};
+use subcool_hvac::Refrigerant;
 use subcool_proto::feature_service_server::FeatureService;
 use subcool_proto::time::{duration, timestamp_millis};
 use subcool_proto::{

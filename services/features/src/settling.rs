@@ -3,7 +3,8 @@
 //! Only the drivers and the run state decide. If other sensors had a say, a fault that makes them swing would be
 //! dismissed as a transient.
 
-use subcool_core::{MINUTE, Millis, Role, State};
+use subcool_core::{MINUTE, Millis, State};
+use subcool_hvac::Role;
 use subcool_proto::{GateMemory, RunRule, SettleRule};
 
 use crate::clock::Tick;

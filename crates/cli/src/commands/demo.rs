@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use clap::Args;
 use itertools::Itertools;
 use subcool_core::{Result, Work};
-use subcool_fleet::{Fleet, Manifest, Place, RunOptions, conclude, open_incident};
+use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude, open_incident};
 use subcool_proto::FleetOutcome;
 use subcool_proto::time::timestamp_millis;
 use subcool_simulator::{Layout, MANIFEST, Member};

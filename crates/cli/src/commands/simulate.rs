@@ -5,7 +5,8 @@ use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use itertools::Itertools;
 use serde_json::json;
-use subcool_core::{EquipmentKind, Millis, Result, Work};
+use subcool_core::{Millis, Result, Work};
+use subcool_hvac::EquipmentKind;
 use subcool_simulator::{Fleet, Layout, MANIFEST, TRUTH};
 
 use crate::output;

@@ -1,12 +1,12 @@
 //! The pages of `evaluate`, `train` and `select-features`.
 
 use itertools::Itertools;
+use subcool_console::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
 use subcool_core::Result;
 use subcool_proto::{
     EvaluateResponse, Evaluation, FeatureSelection, RowUse, SelectFeaturesResponse, SensorRanking, TrainResponse,
     TrainingReport,
 };
-use subcool_report::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
 use subcool_table::Table;
 
 use super::exploration::map_section;

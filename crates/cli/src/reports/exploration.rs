@@ -4,9 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use subcool_console::{Block, Chart, ChartStyle, Figure, ModelPage, Section, Series, TextTable};
 use subcool_core::Result;
 use subcool_proto::{GanLosses, GeneratedClass, GeneratorMethod, GeneratorReport, MapMethod, MapMetric, MapReport};
-use subcool_report::{Block, Chart, ChartStyle, Figure, ModelPage, Section, Series, TextTable};
 use subcool_table::{Column, Table};
 
 use super::words::{capitalised, class_name, count, percent, sensor_name};

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use itertools::Itertools;
 use strum::VariantArray;
+use subcool_console::{FleetPage, Incident, Reason, Symptom, Unit};
 use subcool_core::{DAY, HOUR, Millis, Result, State};
-use subcool_findings::{Coverage, Status};
+use subcool_incidents::{Coverage, Status};
 use subcool_proto::time::{duration_millis, timestamp_millis};
 use subcool_proto::{self as proto, Findings, FleetOutcome};
-use subcool_report::{FleetPage, Incident, Reason, Symptom, Unit};
 use subcool_table::Table;
 
 use super::history::{Resolution, UnitCharts, history, letter, prevailing};

@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use itertools::Itertools;
 use strum::VariantArray;
+use subcool_console::{BeliefTrace, Buckets, Evidence, History, Period, SensorTrace, peaks};
 use subcool_core::{MINUTE, Millis, SECOND, State};
 use subcool_proto::Findings;
-use subcool_report::{BeliefTrace, Buckets, Evidence, History, Period, SensorTrace, peaks};
 use subcool_table::{Column, NO_TIME, Table};
 
 use super::words::{difference_unit, sensor_name};

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
-use subcool_findings::sensor_in_words;
+use subcool_incidents::sensor_in_words;
 
 /// `chw_leaving_temp` becomes "Chilled water leaving temperature". A name in a user's own style stays as it is.
 pub(super) fn sensor_name(name: &str) -> String {

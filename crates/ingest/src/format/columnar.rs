@@ -14,7 +14,8 @@ use itertools::Itertools;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
 use parquet::file::metadata::ParquetStatisticsPolicy::SkipAll;
 use parquet::file::reader::ChunkReader;
-use subcool_core::{Equipment, Error, Result};
+use subcool_core::{Error, Result};
+use subcool_hvac::Equipment;
 
 use super::rows::{push_reading, push_text};
 use super::{Source, damaged};
@@ -110,6 +111,7 @@ fn open(
     let equipment = Equipment {
         kind: schema.metadata().get("kind").and_then(|kind| kind.parse().ok()),
         refrigerant: schema.metadata().get("refrigerant").and_then(|name| name.parse().ok()),
+        metering: schema.metadata().get("metering").and_then(|name| name.parse().ok()),
     };
     let (shared, mut rows_before) = (layout.clone(), 0);
     let blocks = std::iter::once(Ok(first)).chain(batches).map(move |batch| {

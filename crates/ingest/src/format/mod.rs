@@ -12,7 +12,8 @@ mod workbook;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use flate2::read::MultiGzDecoder;
-use subcool_core::{Equipment, Error, Result};
+use subcool_core::{Error, Result};
+use subcool_hvac::Equipment;
 
 pub(crate) use self::cell::is_number;
 use crate::content::Content;

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 use itertools::Itertools;
-use subcool_core::{Quantity, Role};
+use strum::VariantArray;
+use subcool_hvac::{Quantity, Role};
 
 use super::Header;
 use crate::vocabulary::{VOCABULARY, is_ideograph, words};
@@ -19,9 +20,8 @@ static SYNONYMS: LazyLock<HashMap<&str, &str>> = LazyLock::new(|| {
 
 static ALIASES: LazyLock<HashMap<String, Role>> = LazyLock::new(|| {
     let mut aliases = HashMap::new();
-    for (role, names) in &VOCABULARY.roles {
-        let role = role.parse().expect("the vocabulary names only roles");
-        for name in names {
+    for &role in Role::VARIANTS {
+        for name in role.aliases() {
             let earlier = aliases.insert(key(&telling_words(name)), role);
             assert!(earlier.is_none_or(|earlier| earlier == role), "`{name}` is an alias of two roles");
         }

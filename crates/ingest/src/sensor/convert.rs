@@ -1,6 +1,6 @@
 //! From cells to readings in the product's units.
 
-use subcool_core::Quantity;
+use subcool_hvac::Quantity;
 
 use super::effect::{Effect, state_code};
 use super::meaning::Claim;

@@ -1,7 +1,7 @@
 //! What the words in a sensor's cells mean.
 
 use itertools::Itertools;
-use subcool_core::Role;
+use subcool_hvac::Role;
 
 use super::{Meaning, Measure};
 use crate::grid::Cells;

@@ -1,6 +1,6 @@
 //! A header's name, and the unit written beside it.
 
-use subcool_core::Quantity;
+use subcool_hvac::Quantity;
 
 use super::{Datum, Measure};
 use crate::vocabulary::{phrase, words};

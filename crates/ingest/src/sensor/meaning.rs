@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use subcool_core::{Quantity, Role};
+use subcool_hvac::{Quantity, Role};
 
 use super::{Header, Measure, aliases};
 use crate::profile::ColumnEntry;

@@ -6,8 +6,8 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 use serde::Deserialize;
-use subcool_core::Quantity::{self, Flow, Power, Pressure, Temperature, TemperatureDifference, Unitless};
-use subcool_core::Role;
+use subcool_hvac::Quantity::{self, Flow, Power, Pressure, Temperature, TemperatureDifference, Unitless};
+use subcool_hvac::Role;
 
 use crate::vocabulary::is_ideograph;
 

@@ -11,7 +11,8 @@ mod sentinels;
 use std::collections::HashMap;
 
 use itertools::Itertools;
-use subcool_core::{Error, Result, Role};
+use subcool_core::{Error, Result};
+use subcool_hvac::Role;
 
 pub(crate) use self::effect::{state_code, state_names};
 pub(crate) use self::header::Header;

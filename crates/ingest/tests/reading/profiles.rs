@@ -1,4 +1,4 @@
-use subcool_core::{EquipmentKind, Refrigerant};
+use subcool_hvac::{EquipmentKind, Refrigerant};
 use subcool_ingest::Profile;
 
 use crate::support::*;

@@ -1,4 +1,4 @@
-use subcool_core::{EquipmentKind, Role};
+use subcool_hvac::{EquipmentKind, Role};
 use subcool_ingest::{Profile, ReadOptions, Reader};
 
 use crate::support::*;

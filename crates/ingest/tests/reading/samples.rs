@@ -1,6 +1,7 @@
 //! The same readings, in the layouts that building systems export.
 
-use subcool_core::{Quantity, Result};
+use subcool_core::Result;
+use subcool_hvac::Quantity;
 use subcool_ingest::{Readings, find_files};
 
 use crate::support::reader;

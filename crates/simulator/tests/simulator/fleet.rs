@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 
-use subcool_core::{DAY, EquipmentKind};
+use subcool_core::DAY;
+use subcool_hvac::EquipmentKind;
 use subcool_simulator::{Fleet, START};
 
 #[test]

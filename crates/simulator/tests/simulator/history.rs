@@ -1,6 +1,7 @@
 //! How a unit's log unfolds over time.
 
-use subcool_core::{DAY, EquipmentKind, HOUR, MINUTE, Role};
+use subcool_core::{DAY, HOUR, MINUTE};
+use subcool_hvac::{EquipmentKind, Role};
 use subcool_simulator::{Defect, Fault, START, Unit};
 use subcool_table::Table;
 

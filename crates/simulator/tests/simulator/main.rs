@@ -4,7 +4,8 @@ mod fleet;
 mod history;
 mod physics;
 
-use subcool_core::{MINUTE, Role};
+use subcool_core::MINUTE;
+use subcool_hvac::Role;
 use subcool_table::Table;
 
 fn readings(table: &Table, role: Role) -> &[f64] {

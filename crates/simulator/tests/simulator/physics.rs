@@ -6,8 +6,9 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use strum::VariantArray;
-use subcool_core::{DAY, EquipmentKind, HOUR, Refrigerant, Role};
-use subcool_refrigerant::Saturation;
+use subcool_core::{DAY, HOUR};
+use subcool_hvac::Saturation;
+use subcool_hvac::{EquipmentKind, Refrigerant, Role};
 use subcool_simulator::{Defect, Fault, START, Unit};
 
 use crate::{mean, readings, settled};

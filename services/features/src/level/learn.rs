@@ -1,6 +1,7 @@
 //! Learns each sensor's healthy reading, and how far a healthy unit strays from it.
 
-use subcool_core::{HOUR, Millis, Result, Role, Work};
+use subcool_core::{HOUR, Millis, Result, Work};
+use subcool_hvac::Role;
 use subcool_proto::{DriverRange, Regime, SensorResponse};
 use subcool_table::Numbers;
 

@@ -4,7 +4,7 @@
 //! know where that begins, and would take it for too much refrigerant. A water-cooled unit holds its head by the
 //! entering water, which is a driver.
 
-use subcool_core::Role;
+use subcool_hvac::Role;
 use subcool_proto::Regime;
 
 use super::surface::Terms;

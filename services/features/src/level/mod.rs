@@ -7,7 +7,8 @@ mod smoother;
 mod surface;
 
 pub(crate) use learn::{MIN_ROWS, learn};
-use subcool_core::{Millis, Role, State};
+use subcool_core::{Millis, State};
+use subcool_hvac::Role;
 use subcool_proto::{FeatureMemory, Regime, SensorResponse};
 pub(crate) use surface::term_count;
 

@@ -1,6 +1,7 @@
 //! The features of the method `auto`.
 
-use subcool_core::{Error, Result, Role, State};
+use subcool_core::{Error, Result, State};
+use subcool_hvac::Role;
 use subcool_proto::{FeatureMemory, Regime};
 use subcool_table::{Column, Table};
 

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::Args;
 use subcool_core::{Error, Result};
 use subcool_export::{Format, TableWriter};
-use subcool_findings::incident_table;
+use subcool_incidents::incident_table;
 use subcool_ingest::{Readings, Series};
 use subcool_proto::{DetectOptions, RowDetail};
 use subcool_runtime::Channel;

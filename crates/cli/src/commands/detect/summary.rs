@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 use subcool_core::{Error, Result};
-use subcool_findings::{Coverage, Status, severity_name};
+use subcool_incidents::{Coverage, Status, severity_name};
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{Findings, Incident, to_json};
 

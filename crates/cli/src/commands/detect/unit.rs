@@ -86,7 +86,7 @@ impl Unit {
             };
             let response = answer(client.detect(request).await)?;
             self.token = response.state_token;
-            subcool_findings::merge(&mut self.findings, response.findings.unwrap_or_default());
+            subcool_incidents::merge(&mut self.findings, response.findings.unwrap_or_default());
             results.push(Table::from_ipc(response.rows)?);
             done += chunk.rows();
             progress.report("Judging", done, rows.rows());

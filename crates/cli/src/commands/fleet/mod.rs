@@ -10,7 +10,7 @@ use clap::{Args, Subcommand};
 use futures::TryStreamExt;
 pub(super) use results::Results;
 use subcool_core::{Error, Result};
-use subcool_fleet::{Fleet, Manifest, Place, RunOptions, conclude, recorded_run};
+use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude, recorded_run};
 use subcool_proto::{FleetOutcome, Shard, UnitOutcome};
 use subcool_store::Store;
 

@@ -3,8 +3,8 @@
 use futures::{StreamExt, stream};
 use subcool_core::Result;
 use subcool_export::{Format, encode};
-use subcool_findings::incident_table;
-use subcool_fleet::{Fleet, unit_table};
+use subcool_incidents::incident_table;
+use subcool_monitor::{Fleet, unit_table};
 use subcool_proto::{FleetOutcome, UnitOutcome};
 use subcool_store::Store;
 

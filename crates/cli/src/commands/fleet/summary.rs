@@ -1,8 +1,8 @@
 //! A fleet run in words, for the terminal.
 
 use itertools::Itertools;
-use subcool_findings::severity_name;
-use subcool_fleet::open_incident;
+use subcool_incidents::severity_name;
+use subcool_monitor::open_incident;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{FleetOutcome, Incident, UnitOutcome, UnitStatus};
 

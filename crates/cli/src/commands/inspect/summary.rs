@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use chrono::{DateTime, SecondsFormat};
 use itertools::Itertools;
 use serde_json::{Value, json};
-use subcool_core::{Equipment, Millis};
+use subcool_core::Millis;
+use subcool_hvac::Equipment;
 use subcool_ingest::{Report, SensorReport, Series};
 use subcool_proto::{ListDetectableFaultsRequest, ListDetectableFaultsResponse};
 
