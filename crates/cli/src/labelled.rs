@@ -61,6 +61,7 @@ impl LabelArgs {
             unit_column: if self.per_unit { UNIT_COLUMN.to_owned() } else { String::new() },
             run_column: RUN_COLUMN.to_owned(),
             settled: self.settled,
+            ..Default::default()
         };
         Ok((rows, labelling))
     }

@@ -115,6 +115,7 @@ fn describe_class(examples: &Examples, fault: usize, quality: &Quality, count: u
         real_overlap: quality.real.overlap,
         nearest_real_distance: quality.generated.median_distance,
         real_neighbour_distance: quality.real.median_distance,
+        ..Default::default()
     }
 }
 

@@ -25,11 +25,11 @@ impl Generator {
                 stored_generator::Source::Severities(StoredSeverities { healthy, residuals, pair_counts })
             }
         };
-        StoredGenerator { sensors, units, label_column, faults, source: Some(source) }
+        StoredGenerator { sensors, units, label_column, faults, source: Some(source), ..Default::default() }
     }
 
     pub(crate) fn from_stored(stored: StoredGenerator) -> Result<Self> {
-        let StoredGenerator { sensors, units, label_column, faults, source } = stored;
+        let StoredGenerator { sensors, units, label_column, faults, source, .. } = stored;
         let source = source.filter(|_| units.len() == sensors.len()).and_then(|source| match source {
             stored_generator::Source::Gan(gan) => checked_gan(gan, faults.len(), sensors.len()),
             stored_generator::Source::Severities(it) => checked_severities(it, faults.len(), sensors.len()),

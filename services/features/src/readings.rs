@@ -2,7 +2,8 @@ use subcool_core::{Error, Result};
 use subcool_hvac::Role;
 use subcool_table::{Column, Numbers, Table, Values};
 
-const MAX_SENSORS: usize = 512;
+/// As many as a map or a generator takes, since their rows are gated here.
+const MAX_SENSORS: usize = 1024;
 
 /// Named columns of readings.
 #[derive(Clone, Debug, Default)]

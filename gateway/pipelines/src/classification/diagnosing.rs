@@ -1,6 +1,5 @@
 //! Applies a stored classifier.
 
-use futures::{StreamExt, TryStreamExt, stream};
 use subcool_core::{Error, Progress, Result};
 use subcool_proto::{
     ClassifyRequest, DiagnoseRequest, DiagnoseResponse, ExportTreesRequest, ExportTreesResponse, GetTreesRequest,
@@ -13,7 +12,7 @@ use super::healthy::{RESIDUAL, View, inputs, is_condition};
 use super::row_use::naming_column;
 use super::summary::conclude;
 use super::trials::map_columns;
-use super::{CONCURRENT_CALLS, Classifiers, listed, stage, subset};
+use super::{Classifiers, listed, stage, subset};
 use crate::gating::{gate, places};
 
 impl Classifiers {
@@ -113,20 +112,10 @@ impl Classifiers {
             table = table.with_columns(map_columns(&coordinates))?;
         }
 
-        let classifier = artifact(model, stage::CLASSIFIER)?;
-        let classify = |chunk: Table| async move {
-            let request = ClassifyRequest { rows: chunk.to_ipc(), artifact: classifier.to_owned() };
-            Table::from_ipc(answer(self.diagnosis.clone().classify(request).await)?.rows)
-        };
-        let mut done = 0;
-        let results = stream::iter(chunks(&table, model.classes.len()))
-            .map(classify)
-            .buffered(CONCURRENT_CALLS)
-            .inspect_ok(|result| {
-                done += result.rows();
-                progress.report("diagnosing", done, table.rows());
-            });
-        Table::concat(&results.try_collect::<Vec<_>>().await?)
+        let request =
+            ClassifyRequest { artifact: artifact(model, stage::CLASSIFIER)?.to_owned(), ..Default::default() };
+        let mut diagnosis = self.diagnosis.clone();
+        Ok(call_job(request, &table, progress, |upload| diagnosis.classify(upload)).await?.1)
     }
 
     pub(super) async fn trees(&self, request: ExportTreesRequest) -> Result<ExportTreesResponse> {
@@ -146,14 +135,6 @@ impl Classifiers {
 
 fn view_of(model: &ModelManifest) -> View {
     if model.stages.contains_key(stage::RESIDUALS) { View::of(&model.method, &model.sensors) } else { View::Readings }
-}
-
-/// Chunks whose results fit a message too, however few the sensors and many the classes.
-fn chunks(table: &Table, classes: usize) -> Vec<Table> {
-    const RESULT_CELLS: usize = 1 << 18;
-    let step = RESULT_CELLS / (classes + 16);
-    let starts = (0..table.rows().max(1)).step_by(step);
-    starts.flat_map(|start| table.slice(start..table.rows().min(start + step)).chunks()).collect()
 }
 
 pub(super) fn artifact<'a>(model: &'a ModelManifest, stage: &str) -> Result<&'a str> {

@@ -68,6 +68,7 @@ impl Classifiers {
             settings: Some(recipe.settings.clone()),
             healthy_label: labelled.healthy_label.clone(),
             report: Some(report.clone()),
+            ..Default::default()
         };
         stages.insert(stage::TRAINING.to_owned(), self.store.put_artifact(&training).await?);
         let fingerprints = fingerprints::stored(&labelled.readings, &sensors)?;

@@ -81,6 +81,7 @@ pub(super) fn selection(selection: Selection, sensors: &[&str]) -> wire::Feature
         rankings,
         trees: Some(wire::TreeSettings { max_depth: depth as u32, rounds: rounds as u32, learning_rate }),
         tolerance: selection.tolerance,
+        ..Default::default()
     }
 }
 

@@ -75,10 +75,15 @@ impl Diagnosis {
         self.classifiers.get(artifact, stored::load).await
     }
 
-    async fn classify_chunk(&self, request: ClassifyRequest) -> Result<ClassifyResponse> {
+    async fn diagnose(
+        self,
+        request: ClassifyRequest,
+        rows: Table,
+        progress: Progress,
+    ) -> Result<(ClassifyResponse, Table)> {
         let loaded = self.load(&request.artifact).await?;
-        let diagnose = move || tables::diagnose(&loaded.0, &loaded.1, &Table::from_ipc(request.rows)?);
-        self.context.pool.step(move || Ok(ClassifyResponse { rows: diagnose()?.to_ipc() })).await
+        let diagnose = move |_: &_| Ok((ClassifyResponse::default(), tables::diagnose(&loaded.0, &loaded.1, &rows)?));
+        self.context.pool.fit(&progress, diagnose).await
     }
 
     async fn rank(
@@ -119,6 +124,7 @@ impl Diagnosis {
 #[tonic::async_trait]
 impl DiagnosisService for Diagnosis {
     type FitClassifierStream = Replies<FitClassifierResponse>;
+    type ClassifyStream = Replies<ClassifyResponse>;
     type RankSensorsStream = Replies<RankSensorsResponse>;
     type ScoreDiagnosesStream = Replies<ScoreDiagnosesResponse>;
 
@@ -130,8 +136,12 @@ impl DiagnosisService for Diagnosis {
         serve_job(request, |request, rows, progress| service.fit(request, rows, progress))
     }
 
-    async fn classify(&self, request: Request<ClassifyRequest>) -> Result<Response<ClassifyResponse>, Status> {
-        respond(self.classify_chunk(request.into_inner()).await)
+    async fn classify(
+        &self,
+        request: Request<Streaming<ClassifyRequest>>,
+    ) -> Result<Response<Self::ClassifyStream>, Status> {
+        let service = self.clone();
+        serve_job(request, |request, rows, progress| service.diagnose(request, rows, progress))
     }
 
     async fn rank_sensors(

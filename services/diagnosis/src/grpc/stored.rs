@@ -28,6 +28,7 @@ pub(super) fn save(classifier: &Classifier, names: &Names) -> Result<StoredClass
         inputs: names.inputs.clone(),
         members: classifier.members.iter().map(member).collect::<Result<_>>()?,
         sharpness: classifier.sharpness,
+        shapes: None,
         likeness: Some(StoredLikeness {
             space: Some(save_space(&likeness.space)),
             shifts: Some(save_grid(&likeness.shifts)),
