@@ -40,7 +40,9 @@ macro_rules! display_without_prefix {
 }
 
 display_without_prefix! {
+    ActionKind: "ACTION_KIND_",
     GeneratorMethod: "GENERATOR_METHOD_",
+    IncidentState: "INCIDENT_STATE_",
     MapMethod: "MAP_METHOD_",
     MapMetric: "MAP_METRIC_",
     ModelKind: "MODEL_KIND_",

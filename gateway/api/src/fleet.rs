@@ -6,7 +6,7 @@ use std::pin::pin;
 use futures::{Stream, StreamExt, TryStreamExt};
 use subcool_core::Result;
 use subcool_proto::fleet_service_server::{FleetService, FleetServiceServer};
-use subcool_proto::{Progress, RunFleetRequest, RunFleetResponse, UnitStatus};
+use subcool_proto::{GetFleetRequest, GetFleetResponse, Progress, RunFleetRequest, RunFleetResponse, UnitStatus};
 use subcool_runtime::{Channel, Context, Replies, limited, to_status};
 use subcool_store::Store;
 use tonic::service::RoutesBuilder;
@@ -58,6 +58,11 @@ impl Fleets {
 #[tonic::async_trait]
 impl FleetService for Fleets {
     type RunFleetStream = Replies<RunFleetResponse>;
+    type GetFleetStream = Replies<GetFleetResponse>;
+
+    async fn get_fleet(&self, _: Request<GetFleetRequest>) -> Result<Response<Self::GetFleetStream>, Status> {
+        Err(Status::unimplemented("this gateway can only run a fleet"))
+    }
 
     async fn run_fleet(&self, request: Request<RunFleetRequest>) -> Result<Response<Self::RunFleetStream>, Status> {
         Ok(Response::new(self.clone().run(request.into_inner()).map_err(to_status).boxed()))

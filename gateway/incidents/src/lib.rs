@@ -12,4 +12,4 @@ pub use incidents::{incident_table, severity_name};
 pub use merge::merge;
 pub use options::{AUTO, FLUCTUATION, check_method, check_options};
 pub use status::Status;
-pub use words::{sensor_in_words, symptom_in_words};
+pub use words::{SENSOR_FAULT, UNKNOWN, finding_in_words, recover_words, restate, sensor_in_words, symptom_in_words};

@@ -2,14 +2,18 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 
 use subcool_proto::Findings;
+use subcool_proto::time::timestamp_millis;
 
 /// Adds the findings of the next step of a series to those of the steps before.
 pub fn merge(total: &mut Findings, next: Findings) {
     for incident in next.incidents {
-        // Only the latest incident can still have been open.
-        total.incidents.pop_if(|known| known.id == incident.id);
-        total.incidents.push(incident);
+        match total.incidents.iter_mut().rfind(|known| known.id == incident.id) {
+            Some(known) => *known = incident,
+            None => total.incidents.push(incident),
+        }
     }
+    // A slow fault may be raised after one that started later.
+    total.incidents.sort_by_key(|it| [it.start_time, it.raise_time].map(|time| time.map(timestamp_millis)));
     for day in next.days {
         match total.days.last_mut().filter(|last| last.start_time == day.start_time) {
             Some(last) => add(&mut last.seconds, day.seconds),

@@ -66,6 +66,7 @@ pub fn conclude(manifest: &Manifest, run_id: &str, mut units: Vec<UnitOutcome>) 
         failed: count(UnitStatus::Failed),
         new_rows: units.iter().map(|unit| unit.new_rows).sum(),
         last_row_time: fleet_last_row.map(timestamp),
+        ..Default::default()
     };
     FleetOutcome { summary: Some(summary), units }
 }

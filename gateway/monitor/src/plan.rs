@@ -50,6 +50,7 @@ pub(crate) async fn planned_units(
             models,
             units: units.iter().map(planned).collect(),
             shard_count: shard.count,
+            start_time: None,
         };
         // If another shard was quicker, the next round follows its plan.
         if judge.records.propose_plan(run, &plan).await? {
