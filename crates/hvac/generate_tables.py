@@ -1,36 +1,31 @@
-"""Writes tables/*.csv and tests/reference.csv from CoolProp: `pip install CoolProp`, then run this file."""
+"""Writes tables/*.csv and tests/reference.csv for the refrigerants in src/refrigerant/list.rs.
 
+Run it after `pip install CoolProp`.
+"""
+
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from pathlib import Path
 
 import CoolProp.CoolProp as cp
 
 KELVIN = 273.15
-COLDEST = -60
 # The heat capacity of the vapour is the mean over this many kelvin of superheat.
 SUPERHEAT = 25.0
 HEADER = "temp,bubble_pressure,dew_pressure,liquid_enthalpy,vapour_enthalpy,vapour_density,vapour_heat"
+LINE = re.compile(r'^ +(\w+): "[^"]+", "([^"]+)", (-?\d+) to (\d+),', re.MULTILINE)
 
 
-@dataclass(frozen=True)
-class Fluid:
-    name: str
-    coolprop_name: str
-    # In °C, a few kelvin short of the critical point, where the curves turn too sharply to interpolate.
-    hottest: int
-
-
-FLUIDS = [
-    Fluid("R134a", "R134a", 98),
-    Fluid("R410A", "R410A", 69),
-    Fluid("R32", "R32", 76),
-    Fluid("R22", "R22", 93),
-    Fluid("R407C", "R407C", 82),
-    Fluid("R454B", "R454B.mix", 74),
-    Fluid("R1234ze", "R1234ze(E)", 106),
-    Fluid("R513A", "R513A.mix", 90),
-]
+def open_fluid(fluid: str) -> cp.AbstractState:
+    """Takes CoolProp's name for it, or a blend by mass such as `R32 50 + R125 50`."""
+    parts = [part.split() for part in fluid.split(" + ")]
+    state = cp.AbstractState("HEOS", "&".join(part[0] for part in parts))
+    if len(parts) > 1:
+        state.set_mass_fractions([float(percent) / 100 for _, percent in parts])
+    if len(state.fluid_names()) > 1:
+        # Without the envelope's starting values, the solver fails for a blend at some high temperatures.
+        state.build_phase_envelope("")
+    return state
 
 
 def saturated(state: cp.AbstractState, temp: float) -> list[float]:
@@ -55,16 +50,12 @@ def write(path: Path, header: str, rows: Iterable[Iterable[str | float]]) -> Non
 def main() -> None:
     folder = Path(__file__).parent
     reference: list[list[str | float]] = []
-    for fluid in FLUIDS:
-        state = cp.AbstractState("HEOS", fluid.coolprop_name)
-        if len(state.fluid_names()) > 1:
-            # Without the envelope's starting values, the solver fails for a blend at some high temperatures.
-            state.build_phase_envelope("")
-        nodes = range(COLDEST, fluid.hottest + 1)
-        write(folder / "tables" / f"{fluid.name}.csv", HEADER, (saturated(state, temp) for temp in nodes))
+    for name, fluid, coldest, hottest in LINE.findall((folder / "src/refrigerant/list.rs").read_text()):
+        state, nodes = open_fluid(fluid), range(int(coldest), int(hottest) + 1)
+        write(folder / "tables" / f"{name}.csv", HEADER, (saturated(state, temp) for temp in nodes))
         # Linear interpolation is worst half-way between two nodes, and at the ends of the table.
         between = [node + 0.5 for node in [*nodes[:-2:6], nodes[-2]]]
-        reference += [[fluid.name, *saturated(state, temp)] for temp in between]
+        reference += [[name, *saturated(state, temp)] for temp in between]
     write(folder / "tests" / "reference.csv", f"refrigerant,{HEADER}", reference)
 
 

@@ -7,8 +7,7 @@ use proptest::prelude::*;
 use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use strum::VariantArray;
-use subcool_hvac::Refrigerant;
-use subcool_hvac::Saturation;
+use subcool_hvac::{Refrigerant, Saturation};
 
 /// CoolProp's values half-way between nodes of the tables.
 fn reference() -> impl Iterator<Item = (Refrigerant, [f64; 7])> {
@@ -54,6 +53,29 @@ fn boiling_points_match_the_makers_data_sheets() {
     for (refrigerant, temp) in at_one_atmosphere {
         assert_abs_diff_eq!(Saturation::of(refrigerant).bubble_temp(101.325), temp, epsilon = 0.1);
     }
+    let pure = [(R11, 23.7), (R123, 27.8), (R290, -42.1), (R717, -33.3), (R1233zdE, 18.3), (R1234yf, -29.5)];
+    for (refrigerant, temp) in pure.into_iter().chain([(R404A, -46.2), (R507A, -46.7), (R515B, -18.9)]) {
+        assert_abs_diff_eq!(Saturation::of(refrigerant).bubble_temp(101.325), temp, epsilon = 0.2);
+    }
+    assert_relative_eq!(Saturation::of(R744).dew_pressure(0.0), 3485.0, max_relative = 1e-3);
+}
+
+#[test]
+fn usual_spellings_are_read() {
+    use Refrigerant::*;
+    for &refrigerant in Refrigerant::VARIANTS {
+        assert_eq!(refrigerant.to_string().parse(), Ok(refrigerant));
+    }
+    let spellings = [
+        (R134a, ["R134A", "r 134a", "HFC-134a", "134a"]),
+        (R1233zdE, ["R1233zd", "R-1233zd(E)", "HCFO-1233zd (E)", "r1233zde"]),
+        (R744, ["CO2", "R744", "carbon dioxide", "R‑744"]),
+        (R507A, ["R507", "R-507", "r_507a", "507A"]),
+    ];
+    for (refrigerant, names) in spellings {
+        assert_eq!(names.map(str::parse), [Ok(refrigerant); 4]);
+    }
+    assert!(["", "R", "R-134", "R-407", "R-1234ze(Z)", "R-600"].iter().all(|it| it.parse::<Refrigerant>().is_err()));
 }
 
 #[test]
@@ -77,8 +99,10 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(0), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn the_two_directions_agree(refrigerant in select(Refrigerant::VARIANTS), temp in -59.0..68.0) {
+    fn the_two_directions_agree(refrigerant in select(Refrigerant::VARIANTS), share in 0.005..0.995) {
         let table = Saturation::of(refrigerant);
+        let (coldest, hottest) = table.temps().into_inner();
+        let temp = coldest + share * (hottest - coldest);
         prop_assert!((table.dew_temp(table.dew_pressure(temp)) - temp).abs() < 0.01);
         prop_assert!((table.bubble_temp(table.bubble_pressure(temp)) - temp).abs() < 0.01);
         prop_assert!(table.bubble_pressure(temp) >= table.dew_pressure(temp));

@@ -1,6 +1,5 @@
 //! Sensors that are computed from others.
 
-use strum::VariantArray;
 use subcool_hvac::Saturation;
 use subcool_hvac::{Refrigerant, Role};
 
@@ -101,7 +100,10 @@ pub(crate) fn likely_refrigerant(readings: &Readings, rows: &[usize]) -> Option<
     let pressure = usual(Role::SuctionPressure)?;
     let evaporating = CLUES.iter().find_map(|&(role, above)| Some(usual(role)? - above))?;
     let miss = |&fluid: &Refrigerant| (fluid, (Saturation::of(fluid).dew_temp(pressure) - evaporating).abs());
-    let near = Refrigerant::VARIANTS.iter().map(miss).filter(|(_, miss)| *miss <= MAX_MISS);
+    let near = [Refrigerant::R134a, Refrigerant::R22, Refrigerant::R410A]
+        .iter()
+        .map(miss)
+        .filter(|(_, miss)| *miss <= MAX_MISS);
     near.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(fluid, _)| fluid)
 }
 

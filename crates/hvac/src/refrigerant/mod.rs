@@ -1,28 +1,34 @@
 //! Refrigerants and their properties.
 
 mod curve;
+mod list;
 mod saturation;
 
-pub use saturation::Saturation;
-use strum::{Display, EnumString, VariantArray};
+use std::str::FromStr;
 
-#[derive(Clone, Copy, Debug, Display, EnumString, PartialEq, Eq, Hash, VariantArray)]
-#[strum(ascii_case_insensitive)]
-pub enum Refrigerant {
-    #[strum(to_string = "R-134a", serialize = "R134a")]
-    R134a,
-    #[strum(to_string = "R-410A", serialize = "R410A")]
-    R410A,
-    #[strum(to_string = "R-32", serialize = "R32")]
-    R32,
-    #[strum(to_string = "R-22", serialize = "R22")]
-    R22,
-    #[strum(to_string = "R-407C", serialize = "R407C")]
-    R407C,
-    #[strum(to_string = "R-454B", serialize = "R454B")]
-    R454B,
-    #[strum(to_string = "R-1234ze(E)", serialize = "R1234ze(E)", serialize = "R-1234ze", serialize = "R1234ze")]
-    R1234zeE,
-    #[strum(to_string = "R-513A", serialize = "R513A")]
-    R513A,
+pub use list::Refrigerant;
+pub use saturation::Saturation;
+use strum::{ParseError, VariantArray};
+
+/// What may stand before a refrigerant's number.
+const PREFIXES: [&str; 8] = ["", "r", "cfc", "hc", "hcfc", "hcfo", "hfc", "hfo"];
+
+impl FromStr for Refrigerant {
+    type Err = ParseError;
+
+    /// Case, spaces and punctuation do not matter: `R-410A`, `r410a`, `HFC 410A` and `410A` are one.
+    fn from_str(text: &str) -> Result<Self, ParseError> {
+        let text: String = letters(text).collect();
+        let spells = |name: &&str| match name.strip_prefix("R-") {
+            Some(number) => {
+                PREFIXES.iter().filter_map(|it| text.strip_prefix(it)).any(|rest| rest.chars().eq(letters(number)))
+            }
+            None => text.chars().eq(letters(name)),
+        };
+        Self::VARIANTS.iter().copied().find(|it| it.names().iter().any(spells)).ok_or(ParseError::VariantNotFound)
+    }
+}
+
+fn letters(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|letter| letter.is_alphanumeric()).map(|letter| letter.to_ascii_lowercase())
 }

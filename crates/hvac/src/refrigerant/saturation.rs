@@ -1,13 +1,12 @@
 //! Saturation properties of common refrigerants, from tables that `generate_tables.py` makes with CoolProp.
 //!
 //! Temperatures are in °C and pressures in kPa absolute. Every lookup gives NaN for NaN and outside its table, which
-//! runs from −60 °C to a few kelvin short of the critical point.
+//! covers the temperatures at which the refrigerant is used, up to a few kelvin short of its critical point.
 //!
 //! A blend boils over a range of temperatures: superheat counts from its dew point, subcooling from its bubble point.
 //!
 //! ```
-//! use subcool_hvac::Refrigerant;
-//! use subcool_hvac::Saturation;
+//! use subcool_hvac::{Refrigerant, Saturation};
 //!
 //! let r410a = Saturation::of(Refrigerant::R410A);
 //! let superheat = 7.0 - r410a.dew_temp(798.1);
@@ -17,9 +16,7 @@
 
 use std::array;
 use std::ops::RangeInclusive;
-use std::sync::LazyLock;
 
-use super::Refrigerant;
 use super::curve::Curve;
 
 /// Enough for the inverse curves to add under 0.005 K of error.
@@ -41,26 +38,6 @@ pub struct Saturation {
 }
 
 impl Saturation {
-    pub fn of(refrigerant: Refrigerant) -> &'static Self {
-        macro_rules! table {
-            ($name:literal) => {{
-                static TABLE: LazyLock<Saturation> =
-                    LazyLock::new(|| Saturation::parse(include_str!(concat!("../../tables/", $name, ".csv"))));
-                &TABLE
-            }};
-        }
-        match refrigerant {
-            Refrigerant::R134a => table!("R134a"),
-            Refrigerant::R410A => table!("R410A"),
-            Refrigerant::R32 => table!("R32"),
-            Refrigerant::R22 => table!("R22"),
-            Refrigerant::R407C => table!("R407C"),
-            Refrigerant::R454B => table!("R454B"),
-            Refrigerant::R1234zeE => table!("R1234ze"),
-            Refrigerant::R513A => table!("R513A"),
-        }
-    }
-
     /// The temperatures that the table covers.
     pub fn temps(&self) -> RangeInclusive<f64> {
         self.temps.clone()
@@ -112,7 +89,7 @@ impl Saturation {
         self.vapour_heat.at(temp)
     }
 
-    fn parse(table: &str) -> Self {
+    pub(super) fn parse(table: &str) -> Self {
         let mut columns: [Vec<f64>; 7] = array::from_fn(|_| Vec::new());
         // A note on the source and the header come first.
         for line in table.lines().skip(2) {
