@@ -24,6 +24,18 @@ fn a_fleet_is_written_with_its_truth_and_marked_simulated() {
 }
 
 #[test]
+fn a_fleet_in_service_has_a_group_for_each_make_and_no_baseline() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    deployment.run("simulate --out fleet --in-service --units 8 --days 100 --interval 1h");
+    let manifest = read(&deployment, "fleet/fleet.toml");
+    assert!(manifest.matches("[[group]]").count() == 8 && !manifest.contains("baseline"), "{manifest}");
+    assert!(read(&deployment, "fleet/profiles/orifice-dx.toml").contains("metering = \"orifice\""));
+    let truth = deployment.rows("fleet/truth.csv");
+    let repaired = truth.iter().find(|fault| fault["unit"] == "air-cooled-chiller-0001").unwrap();
+    assert!(repaired["end"] > repaired["fully_developed"] && repaired["circuit"] == "a", "{repaired:?}");
+}
+
+#[test]
 fn a_later_night_adds_a_file_and_changes_none() {
     let deployment = Deployment::new(Topology::OneProcess);
     let simulate = "simulate --out fleet --units 1 --kind vrf --healthy --format csv --daily-files --interval 5m";

@@ -1,13 +1,13 @@
 use rand::RngExt;
-use subcool_hvac::Saturation;
-use subcool_hvac::{EquipmentKind, Refrigerant};
+use subcool_hvac::{EquipmentKind, Metering, Refrigerant, Saturation};
 
 use crate::random::Seed;
+use crate::variant::Machine;
 
-/// One machine at its rating point. Each is drawn around typical values for its kind.
-#[derive(Debug)]
+/// One circuit at its rating point. Each is drawn around typical values for its kind.
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Design {
-    pub kind: EquipmentKind,
+    pub metering: Metering,
     pub fluid: &'static Saturation,
     /// Cooling, in kW.
     pub capacity: f64,
@@ -40,20 +40,20 @@ pub(crate) struct Exchanger {
 }
 
 impl Design {
-    pub(crate) fn draw(kind: EquipmentKind, refrigerant: Refrigerant, seed: Seed) -> Self {
+    pub(crate) fn draw(machine: Machine, refrigerant: Refrigerant, seed: Seed) -> Self {
         let mut rng = seed.rng();
         let mut about = |typical: f64, spread: f64| typical + spread * rng.random_range(-1.0..1.0);
-        let fluid = Saturation::of(refrigerant);
+        let (fluid, metering) = (Saturation::of(refrigerant), machine.metering());
         let exchanger = |saturation: f64, entering: f64, effectiveness| Exchanger {
             saturation,
             difference: (saturation - entering).abs(),
             effectiveness,
         };
-        match kind {
+        match machine.kind {
             EquipmentKind::Dx | EquipmentKind::Vrf => {
-                let split = kind == EquipmentKind::Dx;
+                let split = machine.kind == EquipmentKind::Dx;
                 Self {
-                    kind,
+                    metering,
                     fluid,
                     capacity: if split { about(20.0, 15.0) } else { about(45.0, 20.0) },
                     setpoint: about(24.0, 1.0),
@@ -67,8 +67,22 @@ impl Design {
                     auxiliary_share: about(0.12, 0.03),
                 }
             }
+            EquipmentKind::Chiller if !machine.is_water_cooled() => Self {
+                metering,
+                fluid,
+                capacity: if machine.only_heats() { about(11.0, 4.0) } else { about(250.0, 120.0) },
+                setpoint: about(7.0, 0.7),
+                evaporator: exchanger(about(3.0, 0.6), 12.2, about(0.58, 0.03)),
+                condenser: exchanger(about(49.0, 1.5), 35.0, about(0.62, 0.04)),
+                superheat: about(5.0, 1.0),
+                subcooler_effectiveness: about(0.42, 0.06),
+                flooded_share: about(0.12, 0.02),
+                liquid_reserve: about(0.27, 0.03),
+                efficiency: about(0.72, 0.03),
+                auxiliary_share: if machine.only_heats() { about(0.03, 0.01) } else { about(0.09, 0.02) },
+            },
             EquipmentKind::Chiller => Self {
-                kind,
+                metering,
                 fluid,
                 capacity: about(700.0, 400.0),
                 setpoint: about(7.0, 0.7),
@@ -82,5 +96,22 @@ impl Design {
                 auxiliary_share: about(0.02, 0.01),
             },
         }
+    }
+
+    /// One copy of the design, as far from it as manufacture and commissioning leave a machine.
+    pub(crate) fn as_built(mut self, seed: Seed) -> Self {
+        let mut rng = seed.rng();
+        let mut within = |tolerance: f64| tolerance * rng.random_range(-1.0..1.0);
+        for (exchanger, outwards) in [(&mut self.evaporator, -1.0), (&mut self.condenser, 1.0)] {
+            let wider = exchanger.difference * within(0.025);
+            exchanger.saturation += outwards * wider;
+            exchanger.difference += wider;
+            exchanger.effectiveness *= 1.0 + within(0.02);
+        }
+        self.setpoint += within(0.7);
+        self.superheat *= 1.0 + within(0.12);
+        self.subcooler_effectiveness *= 1.0 + within(0.05);
+        self.efficiency *= 1.0 + within(0.015);
+        self
     }
 }

@@ -1,7 +1,9 @@
 use subcool_core::{Error, Millis, Result};
-use subcool_hvac::{EquipmentKind, Role};
+use subcool_hvac::{Circuit, EquipmentKind, Point, Role};
 
 /// What is wrong with a machine, and how badly once the fault has fully developed.
+///
+/// A heat pump's outdoor coil counts as its condenser in either mode, and the indoor one as its evaporator.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Defect {
     /// The refrigerant charge as a share of the right one, from 0.5 to 1.5.
@@ -18,12 +20,16 @@ pub enum Defect {
     LowEvaporatorFlow(f64),
     /// The share of the compressed gas that leaks back to the suction side, up to 0.5.
     CompressorWear(f64),
+    /// The share of the liquid line's passage that is blocked, up to 0.7. A valve makes up for about the first 0.25.
+    LiquidLineRestriction(f64),
     /// A hunting expansion valve, up to 2. At 1 the refrigerant flow swings by about 15%.
     Fluctuation(f64),
     /// The sensor repeats the reading that it had at the onset.
     FrozenSensor(Role),
     /// The sensor reads too high by this much, in its own unit.
     DriftingSensor(Role, f64),
+    /// The sensor reads this many times the truth. At 0 it is dead.
+    RescaledSensor(Role, f64),
 }
 
 impl Defect {
@@ -40,8 +46,17 @@ impl Defect {
             Self::LowEvaporatorFlow(_) if water_cooled => "low_evaporator_flow",
             Self::LowEvaporatorFlow(_) => "low_evaporator_airflow",
             Self::CompressorWear(_) => "compressor_wear",
+            Self::LiquidLineRestriction(_) => "liquid_line_restriction",
             Self::Fluctuation(_) => "unknown",
-            Self::FrozenSensor(_) | Self::DriftingSensor(..) => "sensor_fault",
+            Self::FrozenSensor(_) | Self::DriftingSensor(..) | Self::RescaledSensor(..) => "sensor_fault",
+        }
+    }
+
+    /// The sensor that has failed, if the machine itself is sound.
+    pub fn sensor(self) -> Option<Role> {
+        match self {
+            Self::FrozenSensor(role) | Self::DriftingSensor(role, _) | Self::RescaledSensor(role, _) => Some(role),
+            _ => None,
         }
     }
 
@@ -56,27 +71,28 @@ impl Defect {
             Self::LowCondenserFlow(lost) => format!("condenser flow down {}", percent(lost)),
             Self::LowEvaporatorFlow(lost) => format!("evaporator flow down {}", percent(lost)),
             Self::CompressorWear(leak) => format!("{} of the compressed gas leaks back", percent(leak)),
+            Self::LiquidLineRestriction(blocked) => format!("{} of the liquid line is blocked", percent(blocked)),
             Self::Fluctuation(hunting) => format!("a hunting valve swings the flow by {}", percent(SWING * hunting)),
             Self::FrozenSensor(role) => format!("{role} is frozen"),
             Self::DriftingSensor(role, error) => format!("{role} is off by {error:+.1} {}", role.quantity().unit()),
+            Self::RescaledSensor(role, factor) => format!("{role} reads {} of the truth", percent(factor)),
         }
     }
 
-    /// Refuses a severity that the model does not cover, and a sensor that is not among `fitted`.
-    pub(crate) fn check(self, fitted: &[Role]) -> Result<()> {
-        let covered = match self {
+    fn is_covered(self) -> bool {
+        match self {
             Self::Charge(charge) => (0.5..=1.5).contains(&charge),
-            Self::CondenserFouling(lost) | Self::LowCondenserFlow(lost) | Self::LowEvaporatorFlow(lost) => {
-                (0.0..=0.7).contains(&lost)
-            }
+            Self::CondenserFouling(lost)
+            | Self::LowCondenserFlow(lost)
+            | Self::LowEvaporatorFlow(lost)
+            | Self::LiquidLineRestriction(lost) => (0.0..=0.7).contains(&lost),
             Self::NonCondensables(air) => (0.0..=0.3).contains(&air),
             Self::ExcessOil(surplus) => (0.0..=1.0).contains(&surplus),
             Self::CompressorWear(leak) => (0.0..=0.5).contains(&leak),
             Self::Fluctuation(hunting) => (0.0..=2.0).contains(&hunting),
-            Self::FrozenSensor(role) => fitted.contains(&role),
-            Self::DriftingSensor(role, error) => fitted.contains(&role) && error.is_finite(),
-        };
-        covered.then_some(()).ok_or_else(|| Error::invalid(format!("this unit cannot simulate: {}", self.describe())))
+            Self::FrozenSensor(_) => true,
+            Self::DriftingSensor(_, error) | Self::RescaledSensor(_, error) => error.is_finite(),
+        }
     }
 }
 
@@ -91,12 +107,14 @@ pub struct Fault {
     /// How long the defect takes to grow evenly from nothing to its full severity.
     pub ramp: Millis,
     pub repair: Option<Millis>,
+    /// `None` for all of the machine's circuits.
+    pub circuit: Option<Circuit>,
 }
 
 impl Fault {
-    /// A fault that appears at once and stays.
+    /// A fault that appears at once and stays. With an `onset` before the log starts, the unit is born with it.
     pub fn new(defect: Defect, onset: Millis) -> Self {
-        Self { defect, onset, ramp: 0, repair: None }
+        Self { defect, onset, ramp: 0, repair: None, circuit: None }
     }
 
     #[must_use]
@@ -107,6 +125,23 @@ impl Fault {
     #[must_use]
     pub fn repaired_at(self, repair: Millis) -> Self {
         Self { repair: Some(repair), ..self }
+    }
+
+    pub(crate) fn reaches(&self, circuit: Option<Circuit>) -> bool {
+        self.circuit.is_none() || self.circuit == circuit
+    }
+
+    /// Refuses a severity that the model does not cover, and a sensor or circuit that is not among the `fitted` points.
+    pub(crate) fn check(&self, fitted: &[Point]) -> Result<()> {
+        let is_struck =
+            |it: &Point| self.reaches(it.circuit) && self.defect.sensor().is_none_or(|role| role == it.role);
+        // The circuits share the building's water.
+        let is_shared = matches!(self.defect, Defect::LowEvaporatorFlow(_)) && self.circuit.is_some();
+        if self.defect.is_covered() && fitted.iter().any(is_struck) && !is_shared {
+            return Ok(());
+        }
+        let place = self.circuit.map(|it| format!(" on circuit {}", it.letter())).unwrap_or_default();
+        Err(Error::invalid(format!("this unit cannot simulate: {}{place}", self.defect.describe())))
     }
 
     /// How far the fault has developed, from 0 to 1, while it is present.
@@ -128,14 +163,15 @@ pub(crate) struct Health {
     pub condenser_flow_lost: f64,
     pub evaporator_flow_lost: f64,
     pub back_leak: f64,
+    pub restriction: f64,
     pub hunting: f64,
 }
 
 impl Health {
     /// Of two faults that act on one property, the later in `faults` counts.
-    pub(crate) fn at(time: Millis, faults: &[Fault]) -> Self {
+    pub(crate) fn at(time: Millis, faults: &[Fault], circuit: Option<Circuit>) -> Self {
         let mut health = Self::default();
-        for fault in faults {
+        for fault in faults.iter().filter(|fault| fault.reaches(circuit)) {
             let Some(progress) = fault.progress(time) else { continue };
             let (property, severity) = match fault.defect {
                 Defect::Charge(charge) => (&mut health.surplus_charge, charge - 1.0),
@@ -145,8 +181,9 @@ impl Health {
                 Defect::LowCondenserFlow(lost) => (&mut health.condenser_flow_lost, lost),
                 Defect::LowEvaporatorFlow(lost) => (&mut health.evaporator_flow_lost, lost),
                 Defect::CompressorWear(leak) => (&mut health.back_leak, leak),
+                Defect::LiquidLineRestriction(blocked) => (&mut health.restriction, blocked),
                 Defect::Fluctuation(hunting) => (&mut health.hunting, hunting),
-                Defect::FrozenSensor(_) | Defect::DriftingSensor(..) => continue,
+                Defect::FrozenSensor(_) | Defect::DriftingSensor(..) | Defect::RescaledSensor(..) => continue,
             };
             *property = progress * severity;
         }

@@ -1,16 +1,19 @@
+use std::collections::HashMap;
+
 use rand::RngExt;
 use rand_pcg::Pcg64Mcg;
 use subcool_core::{DAY, Error, MINUTE, Millis, Result, SECOND};
 use subcool_hvac::{EquipmentKind, Role};
 
 use crate::random::Seed;
-use crate::{Defect, Fault, START, Unit};
+use crate::variant::Machine;
+use crate::{Defect, Fault, START, Unit, Variant, in_service};
 
 const MAX_UNITS: usize = 100_000;
 /// One unit in this many gets a fault.
 const FAULTY_EVERY: usize = 3;
 
-/// A mix of units. The default is the demonstration fleet, in which every built-in fault name occurs.
+/// A mix of units. The default is a summer month of unlike machines that start healthy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fleet {
     pub seed: u64,
@@ -23,12 +26,17 @@ pub struct Fleet {
     /// The units take these kinds in turn.
     pub kinds: Vec<EquipmentKind>,
     pub healthy: bool,
+    /// Siblings of several makes go through the seasons and wear, with no period that is known to be healthy. Some
+    /// are born faulty, some are repaired, and some have two faults. More `days` extend the same history.
+    pub in_service: bool,
 }
 
 /// One unit of a fleet. Its machine depends only on its name and the fleet's seed.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Member {
     pub name: String,
+    /// The sort of machine, which its name begins with.
+    pub make: &'static str,
     pub unit: Unit,
 }
 
@@ -42,28 +50,40 @@ impl Default for Fleet {
             interval: MINUTE,
             kinds: vec![EquipmentKind::Dx, EquipmentKind::Vrf, EquipmentKind::Chiller],
             healthy: false,
+            in_service: false,
         }
     }
 }
 
 impl Fleet {
+    /// A year in service of six units of each make.
+    pub fn in_service() -> Self {
+        Self { units: 48, days: 365, interval: 15 * MINUTE, in_service: true, ..Self::default() }
+    }
+
     pub fn members(&self) -> Result<Vec<Member>> {
         if !(1..=MAX_UNITS).contains(&self.units) || self.kinds.is_empty() {
             return Err(Error::invalid(format!("a fleet must have from 1 to {MAX_UNITS} units")));
         }
-        self.healthy_unit(self.kinds[0], Seed(self.seed)).check()?;
+        let plain = self.kinds.iter().filter_map(|&kind| Machine::of(kind, Variant::Plain));
+        let machines = if self.in_service { in_service::makes(&self.kinds) } else { plain.collect() };
+        self.healthy_unit(machines[0], Seed(self.seed)).check()?;
+        if self.in_service && self.baseline_days.is_some() {
+            return Err(Error::invalid("a fleet in service has no baseline"));
+        }
         if !(1..self.length()).contains(&self.baseline()) {
             return Err(Error::invalid("the baseline must be at least 1 day, and shorter than the simulation"));
         }
-        let mut counts = [0; 3];
-        let member = |&kind: &EquipmentKind| {
-            counts[kind as usize] += 1;
-            self.member(kind, counts[kind as usize])
+        let mut counts = HashMap::new();
+        let member = |&machine: &Machine| {
+            let count = counts.entry(machine.name).or_default();
+            *count += 1;
+            self.member(machine, *count)
         };
-        Ok(self.kinds.iter().cycle().take(self.units).map(member).collect())
+        Ok(machines.iter().cycle().take(self.units).map(member).collect())
     }
 
-    /// How long every unit stays healthy.
+    /// How long every unit stays healthy, unless the fleet is in service.
     pub fn baseline(&self) -> Millis {
         let usual = (Millis::from(self.days / 3) * DAY).max((self.length() / 2).min(2 * DAY));
         self.baseline_days.map_or(usual, |days| Millis::from(days) * DAY)
@@ -72,6 +92,8 @@ impl Fleet {
     /// The name under which fleet runs keep baselines and state. Fleets share it only if their readings agree.
     pub fn name(&self) -> String {
         let history = match (self.healthy, self.baseline_days) {
+            (true, _) if self.in_service => "in-service-healthy".to_owned(),
+            (false, _) if self.in_service => "in-service".to_owned(),
             (true, _) => "healthy".to_owned(),
             (false, None) => format!("{}d", self.days),
             (false, Some(baseline)) => format!("baseline-{baseline}d"),
@@ -85,28 +107,33 @@ impl Fleet {
         Millis::from(self.days) * DAY
     }
 
-    /// `number` counts the units of one kind from 1.
-    fn member(&self, kind: EquipmentKind, number: usize) -> Member {
-        let name = format!("{kind}-{number:04}");
+    /// `number` counts the units of one make from 1.
+    fn member(&self, machine: Machine, number: usize) -> Member {
+        let name = format!("{}-{number:04}", machine.name);
         let seed = Seed(self.seed).branch(&name);
-        let mut unit = self.healthy_unit(kind, seed);
+        let mut unit = self.healthy_unit(machine, seed);
         if !self.healthy && number % FAULTY_EVERY == 1 {
-            let fault = self.fault(kind, number / FAULTY_EVERY, &mut seed.branch("fault").rng());
-            unit.faults.extend(Some(fault).filter(|fault| fault.onset < START + self.length()));
+            let (nth, mut rng) = (number / FAULTY_EVERY, seed.branch("fault").rng());
+            unit.faults = match self.in_service {
+                true => in_service::faults(machine, nth, &mut rng),
+                false => vec![self.fault(machine.kind, nth, &mut rng)],
+            };
+            unit.faults.retain(|fault| fault.onset < START + self.length());
         }
-        Member { name, unit }
+        Member { name, make: machine.name, unit }
     }
 
-    fn healthy_unit(&self, kind: EquipmentKind, seed: Seed) -> Unit {
+    fn healthy_unit(&self, machine: Machine, seed: Seed) -> Unit {
         let mut rng = seed.branch("placement").rng();
-        Unit {
+        let unit = Unit {
             length: self.length(),
             interval: self.interval,
             mean_outdoor_temp: rng.random_range(22.0..28.0),
             off_at_night: rng.random_ratio(1, 3),
             logger_gaps: true,
-            ..Unit::new(kind, seed.0)
-        }
+            ..Unit::of_variant(machine.kind, machine.variant, seed.0)
+        };
+        if self.in_service { in_service::place(unit, machine, Seed(self.seed)) } else { unit }
     }
 
     /// The fault of a kind's `nth` faulty unit.

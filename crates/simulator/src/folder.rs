@@ -8,14 +8,13 @@ use chrono::DateTime;
 use rayon::prelude::*;
 use subcool_core::{DAY, Error, HOUR, Millis, Result, Work};
 use subcool_export::{write, write_file};
-use subcool_hvac::EquipmentKind;
-use subcool_table::{Column, Table};
+use subcool_table::{Column, NO_TIME, Table};
 
-use crate::unit::usual_refrigerant;
-use crate::{Fault, Fleet, Member};
+use crate::variant::{MACHINES, Machine};
+use crate::{Fault, Fleet, Member, Variant};
 
 pub const MANIFEST: &str = "fleet.toml";
-/// The injected faults: `unit`, `fault`, `start`, `fully_developed` and `detail`.
+/// The injected faults: `unit`, `fault`, `start`, `fully_developed`, `detail`, `end` and `circuit`.
 pub const TRUTH: &str = "truth.csv";
 const MARKER: &str = "SIMULATED.txt";
 const DATA: &str = "data";
@@ -50,51 +49,48 @@ impl Fleet {
 
         let done = AtomicUsize::new(0);
         let rows = members.par_iter().map(|member| -> Result<usize> {
-            let rows = write_readings(member, &folder.join(DATA).join(group(member.unit.kind)), layout)?;
+            let rows = write_readings(member, &folder.join(DATA).join(group(member.make)), layout)?;
             work.advance("Simulating units", done.fetch_add(1, Ordering::Relaxed) + 1, members.len())?;
             Ok(rows)
         });
         let rows = rows.sum::<Result<usize>>()?;
 
-        let mut kinds: Vec<_> = members.iter().map(|member| member.unit.kind).collect();
-        kinds.sort_by_key(|&kind| kind as usize);
-        kinds.dedup();
-        for &kind in &kinds {
-            let profile = format!("kind = \"{kind}\"\nrefrigerant = \"{}\"\n", usual_refrigerant(kind));
-            write_file(&folder.join(PROFILES).join(format!("{kind}.toml")), profile.as_bytes())?;
+        let mut machines = MACHINES.to_vec();
+        machines.retain(|machine| members.iter().any(|member| member.make == machine.name));
+        for Machine { name, kind, variant, refrigerant } in &machines {
+            let metering = if *variant == Variant::FixedOrifice { "metering = \"orifice\"\n" } else { "" };
+            let profile = format!("kind = \"{kind}\"\nrefrigerant = \"{refrigerant}\"\n{metering}");
+            write_file(&folder.join(PROFILES).join(format!("{name}.toml")), profile.as_bytes())?;
         }
         write(&folder.join(TRUTH), &truth(&members)?)?;
         // The manifest comes last, so that an interrupted simulation cannot be run as a whole one.
-        write_file(&folder.join(MANIFEST), self.manifest(&kinds, layout).as_bytes())?;
+        write_file(&folder.join(MANIFEST), self.manifest(&machines, layout).as_bytes())?;
         Ok(rows)
     }
 
-    fn manifest(&self, kinds: &[EquipmentKind], Layout { extension, daily_files }: Layout) -> String {
+    fn manifest(&self, machines: &[Machine], Layout { extension, daily_files }: Layout) -> String {
         let first = match self.baseline() {
             span if span % DAY == 0 => format!("{}d", span / DAY),
             span => format!("{}h", span / HOUR),
         };
+        let baseline = if self.in_service { String::new() } else { format!("baseline = {{ first = \"{first}\" }}\n") };
         let files = if daily_files { "{unit}/*" } else { "{unit}" };
-        let groups = kinds.iter().map(|&kind| {
-            let name = group(kind);
+        let groups = machines.iter().map(|machine| {
+            let (name, make) = (group(machine.name), machine.name);
             format!(
                 "\n[[group]]\n\
                  name = \"{name}\"\n\
-                 profile = \"{PROFILES}/{kind}.toml\"\n\
+                 profile = \"{PROFILES}/{make}.toml\"\n\
                  data = [\"{DATA}/{name}/{files}.{extension}\"]\n\
-                 baseline = {{ first = \"{first}\" }}\n"
+                 {baseline}"
             )
         });
         format!("name = \"{}\"\nsimulated = true\n{}", self.name(), groups.collect::<String>())
     }
 }
 
-fn group(kind: EquipmentKind) -> &'static str {
-    match kind {
-        EquipmentKind::Dx => "dx",
-        EquipmentKind::Vrf => "vrf",
-        EquipmentKind::Chiller => "chillers",
-    }
+fn group(make: &str) -> &str {
+    if make == "chiller" { "chillers" } else { make }
 }
 
 /// Marks `folder` as simulated and clears it of an earlier simulation, whose units would join the new fleet.
@@ -145,5 +141,7 @@ fn truth(members: &[Member]) -> Result<Table> {
         times("start", |fault| fault.onset),
         times("fully_developed", |fault| fault.onset + fault.ramp),
         texts("detail", |_, fault| fault.defect.describe()),
+        times("end", |fault| fault.repair.unwrap_or(NO_TIME)),
+        texts("circuit", |_, fault| fault.circuit.iter().map(|circuit| circuit.letter()).collect()),
     ])
 }

@@ -1,4 +1,4 @@
-//! Simulated air conditioners, VRF systems and chillers, for demonstrations and tests.
+//! Simulated air conditioners, heat pumps, VRF systems and chillers, for demonstrations and tests.
 //!
 //! A [`Unit`] is one machine, and a [`Fleet`] is a mix of them that can be written to a folder. A fault changes a
 //! physical property of the machine, and the readings follow from a vapour-compression cycle.
@@ -15,19 +15,26 @@
 //! # Ok::<(), subcool_core::Error>(())
 //! ```
 
+mod circuit;
 mod controls;
 mod cycle;
 mod design;
 mod fault;
 mod fleet;
 mod folder;
+mod in_service;
+mod moment;
+mod parts;
 mod plant;
 mod random;
 mod sensors;
 mod site;
 mod unit;
+mod variant;
+mod wear;
 
 pub use fault::{Defect, Fault};
 pub use fleet::{Fleet, Member};
 pub use folder::{Layout, MANIFEST, TRUTH};
 pub use unit::{START, Unit};
+pub use variant::Variant;

@@ -3,14 +3,16 @@ use std::ops::Range;
 
 use rand::RngExt;
 use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND};
-use subcool_hvac::{Equipment, EquipmentKind, Refrigerant};
+use subcool_hvac::{Equipment, EquipmentKind, Metering, Refrigerant, Saturation};
 use subcool_table::{Column, Table};
 
-use crate::Fault;
+use crate::cycle::{COLDEST, HOTTEST};
 use crate::plant::Plant;
 use crate::random::Seed;
-use crate::sensors::{self, Sensor};
+use crate::sensors::Sensor;
 use crate::site::hour_of_day;
+use crate::variant::Machine;
+use crate::{Fault, Variant};
 
 /// Monday 1 June 2026, 00:00 UTC: where a simulation starts unless it is told otherwise.
 pub const START: Millis = 1_780_272_000 * SECOND;
@@ -27,15 +29,26 @@ const RUN_IN: Millis = 2 * HOUR;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Unit {
     pub kind: EquipmentKind,
+    pub variant: Variant,
     pub refrigerant: Refrigerant,
     /// Decides the machine, its sensors, its building and the weather at each instant.
     pub seed: u64,
+    /// Units with the same make are siblings: copies of one design, within the tolerances of manufacture.
+    pub make: Option<u64>,
+    /// Units in the same region share their weather.
+    pub region: Option<u64>,
     pub start: Millis,
     pub length: Millis,
     /// The time between logged rows, from a second to a day.
     pub interval: Millis,
+    /// The machine moves on at least this often, however rarely it is logged: 1 to 5 minutes. Longer is quicker.
+    pub step: Millis,
     /// In °C, from −10 to 45. Days swing about 5 K either way, and spells of weather about as much again.
     pub mean_outdoor_temp: f64,
+    /// How far July is above that mean, and January below it, in K; up to 20.
+    pub seasons: f64,
+    /// Whether filters load and coils gather dust between services, the charge seeps, and sensors drift over months.
+    pub wears: bool,
     /// The mean time from one start of a DX unit to the next. By default it is drawn from 25 to 50 minutes.
     pub cycle: Option<Millis>,
     /// Whether a timer stops the unit from 22:00 to 05:00.
@@ -50,14 +63,26 @@ pub struct Unit {
 impl Unit {
     /// A healthy unit, logged every minute for a summer week from [`START`].
     pub fn new(kind: EquipmentKind, seed: u64) -> Self {
+        Self::of_variant(kind, Variant::Plain, seed)
+    }
+
+    /// As [`new`](Self::new), with the variant's usual refrigerant.
+    pub fn of_variant(kind: EquipmentKind, variant: Variant, seed: u64) -> Self {
         Self {
             kind,
-            refrigerant: usual_refrigerant(kind),
+            variant,
+            // `simulate` refuses a variant that the kind does not have.
+            refrigerant: Machine::of(kind, variant).map_or(Refrigerant::R410A, |machine| machine.refrigerant),
             seed,
+            make: None,
+            region: None,
             start: START,
             length: 7 * DAY,
             interval: MINUTE,
+            step: MINUTE,
             mean_outdoor_temp: 25.0,
+            seasons: 0.0,
+            wears: false,
             cycle: None,
             off_at_night: false,
             shutdowns: Vec::new(),
@@ -66,15 +91,12 @@ impl Unit {
         }
     }
 
-    /// The unit's log: `time`, then each sensor under its role's name.
+    /// The unit's log: `time`, then each sensor under its point's name.
     pub fn simulate(&self) -> Result<Table> {
-        self.check()?;
-        // The machine moves on at least once a minute, however rarely it is logged.
-        let steps_per_row = (self.interval + MINUTE - 1) / MINUTE;
-        let step = self.interval / steps_per_row;
-        let sensor = |role| Sensor::new(role, Seed(self.seed).branch("sensors"), step, &self.faults);
-        let mut sensors: Vec<_> = sensors::fitted(self.kind).into_iter().map(sensor).collect();
-        let mut plant = Plant::new(self);
+        let machine = self.check()?;
+        let step = self.interval / ((self.interval + self.step - 1) / self.step);
+        let mut sensors: Vec<_> = machine.points().into_iter().map(|point| Sensor::new(point, self, step)).collect();
+        let mut plant = Plant::new(self, machine);
 
         let times = self.logged_times();
         let mut clock = self.start - RUN_IN;
@@ -87,11 +109,14 @@ impl Unit {
             sensors.iter_mut().for_each(|sensor| sensor.log(time));
         }
         let columns = iter::once(Column::time(times)).chain(sensors.into_iter().map(Sensor::into_column));
-        let equipment = Equipment { kind: Some(self.kind), refrigerant: Some(self.refrigerant), metering: None };
+        let metering = Some(machine.metering()).filter(|&metering| metering != Metering::Valve);
+        let equipment = Equipment { kind: Some(self.kind), refrigerant: Some(self.refrigerant), metering };
         Ok(Table::new(columns.collect())?.with_equipment(equipment))
     }
 
-    pub(crate) fn check(&self) -> Result<()> {
+    pub(crate) fn check(&self) -> Result<Machine> {
+        let unknown = || Error::invalid(format!("the kind {} has no variant {:?}", self.kind, self.variant));
+        let machine = Machine::of(self.kind, self.variant).ok_or_else(unknown)?;
         if !(SECOND..=DAY).contains(&self.interval) {
             return Err(Error::invalid("the interval must be from 1 second to 1 day"));
         }
@@ -107,8 +132,16 @@ impl Unit {
         if !(-10.0..=45.0).contains(&self.mean_outdoor_temp) {
             return Err(Error::invalid("the mean outdoor temperature must be from -10 to 45 °C"));
         }
-        let fitted = sensors::fitted(self.kind);
-        self.faults.iter().try_for_each(|fault| fault.defect.check(&fitted))
+        if !(0.0..=20.0).contains(&self.seasons) || !(MINUTE..=5 * MINUTE).contains(&self.step) {
+            return Err(Error::invalid("the seasons must be from 0 to 20 K, and the step from 1 to 5 minutes"));
+        }
+        // A blend's dew and bubble points lie a few kelvin beyond the cycle's temperatures.
+        let temps = Saturation::of(self.refrigerant).temps();
+        if !temps.contains(&(COLDEST - 5.0)) || !temps.contains(&(HOTTEST + 2.0)) {
+            return Err(Error::invalid(format!("{} does not suit the simulated cycle", self.refrigerant)));
+        }
+        let fitted = machine.points();
+        self.faults.iter().try_for_each(|fault| fault.check(&fitted)).map(|()| machine)
     }
 
     pub(crate) fn is_enabled(&self, time: Millis) -> bool {
@@ -132,13 +165,5 @@ impl Unit {
         let mut rng = Seed(self.seed).branch("gaps").nth(day).rng();
         let start = day * DAY + rng.random_range(HOUR..20 * HOUR);
         start..start + if rng.random_ratio(1, 12) { rng.random_range(20 * MINUTE..3 * HOUR) } else { 0 }
-    }
-}
-
-pub(crate) fn usual_refrigerant(kind: EquipmentKind) -> Refrigerant {
-    match kind {
-        EquipmentKind::Dx => Refrigerant::R410A,
-        EquipmentKind::Vrf => Refrigerant::R32,
-        EquipmentKind::Chiller => Refrigerant::R134a,
     }
 }

@@ -21,13 +21,17 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "DIR")]
     out: PathBuf,
 
-    /// How many units; one in three gets a fault
-    #[arg(long, value_name = "N", default_value_t = Fleet::default().units)]
-    units: usize,
+    /// Siblings of eight makes through the seasons, with wear, repairs and faults from the first day, and no baseline
+    #[arg(long, conflicts_with = "baseline_days")]
+    in_service: bool,
 
-    /// How many days, from 1 June 2026
-    #[arg(long, value_name = "N", default_value_t = Fleet::default().days)]
-    days: u32,
+    /// How many units; one in three gets a fault [default: 36, or 48 in service]
+    #[arg(long, value_name = "N")]
+    units: Option<usize>,
+
+    /// How many days, from 1 June 2026 [default: 28, or 365 in service]
+    #[arg(long, value_name = "N")]
+    days: Option<u32>,
 
     /// Put in no faults
     #[arg(long)]
@@ -38,9 +42,9 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "N")]
     baseline_days: Option<u32>,
 
-    /// The time between rows, such as 10s or 15m
-    #[arg(long, value_name = "DURATION", default_value = "1m", value_parser = humantime::parse_duration)]
-    interval: Duration,
+    /// The time between rows, such as 10s or 15m [default: 1m, or 15m in service]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    interval: Option<Duration>,
 
     /// The kinds of equipment, which the units take in turn
     #[arg(long, value_delimiter = ',', default_value = "dx,vrf,chiller", ignore_case = true)]
@@ -58,14 +62,16 @@ pub(crate) struct Simulate {
 
 impl Simulate {
     pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
+        let usual = if self.in_service { Fleet::in_service() } else { Fleet::default() };
         let fleet = Fleet {
             seed: settings.seed,
-            units: self.units,
-            days: self.days,
+            units: self.units.unwrap_or(usual.units),
+            days: self.days.unwrap_or(usual.days),
             baseline_days: self.baseline_days,
-            interval: self.interval.as_millis().try_into().unwrap_or(Millis::MAX),
+            interval: self.interval.map_or(usual.interval, |it| it.as_millis().try_into().unwrap_or(Millis::MAX)),
             kinds: self.kind,
             healthy: self.healthy,
+            in_service: self.in_service,
         };
         let layout = Layout { extension: &self.format, daily_files: self.daily_files };
         let rows = fleet.write(&self.out, layout, &Work::new(progress_bar()))?;
@@ -80,7 +86,7 @@ impl Simulate {
             });
             return output::print(&format!("{result:#}"));
         }
-        let counts = members.iter().counts_by(|member| member.unit.kind.to_string());
+        let counts = members.iter().counts_by(|member| member.make);
         let kinds = counts.iter().sorted().map(|(kind, count)| format!("{count} {kind}")).join(", ");
         output::print(&format!(
             "Simulated units:  {} ({kinds})\n\

@@ -2,7 +2,9 @@
 
 mod fleet;
 mod history;
+mod in_service;
 mod physics;
+mod variants;
 
 use subcool_core::MINUTE;
 use subcool_hvac::Role;

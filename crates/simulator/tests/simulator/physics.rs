@@ -7,9 +7,8 @@ use proptest::sample::select;
 use proptest::test_runner::RngSeed;
 use strum::VariantArray;
 use subcool_core::{DAY, HOUR};
-use subcool_hvac::Saturation;
-use subcool_hvac::{EquipmentKind, Refrigerant, Role};
-use subcool_simulator::{Defect, Fault, START, Unit};
+use subcool_hvac::{EquipmentKind, Refrigerant, Role, Saturation};
+use subcool_simulator::{Defect, Fault, START, Unit, Variant};
 
 use crate::{mean, readings, settled};
 
@@ -165,6 +164,14 @@ fn a_worn_compressor_makes_less_lift_and_hotter_gas() {
 }
 
 #[test]
+fn a_restriction_starves_the_evaporator_and_backs_liquid_up() {
+    assert_effect(&[Dx], Defect::LiquidLineRestriction(0.45), |was, is| {
+        is.superheat > was.superheat + 6.0 && is.evaporating < was.evaporating - 3.0 && is.subcooling > was.subcooling
+    });
+    assert_effect(&[Dx], Defect::LiquidLineRestriction(0.1), |was, is| (is.superheat - was.superheat).abs() < 0.5);
+}
+
+#[test]
 fn a_hunting_valve_shakes_the_suction_pressure() {
     let jitter = |faults| {
         let table = settled(&Unit { length: DAY, faults, ..Unit::new(Vrf, 1) }.simulate().unwrap());
@@ -195,9 +202,28 @@ fn gravest_defects() -> impl Strategy<Value = Vec<Defect>> {
         LowCondenserFlow(0.7),
         LowEvaporatorFlow(0.7),
         CompressorWear(0.5),
+        LiquidLineRestriction(0.7),
         Fluctuation(2.0),
     ];
     proptest::sample::subsequence(gravest, 0..4)
+}
+
+const MACHINES: [(EquipmentKind, Variant); 9] = [
+    (Dx, Variant::Plain),
+    (Dx, Variant::FixedOrifice),
+    (Dx, Variant::HeatPump),
+    (Vrf, Variant::Plain),
+    (Vrf, Variant::HeatPump),
+    (Chiller, Variant::Plain),
+    (Chiller, Variant::VariableFlow),
+    (Chiller, Variant::AirCooled),
+    (Chiller, Variant::HeatPump),
+];
+
+/// All but carbon dioxide, and two fluids whose tables are for warmer evaporators.
+fn subcritical() -> Vec<Refrigerant> {
+    let unsuited = [Refrigerant::R744, Refrigerant::R1224ydZ, Refrigerant::R1336mzzZ];
+    Refrigerant::VARIANTS.iter().copied().filter(|it| !unsuited.contains(it)).collect()
 }
 
 proptest! {
@@ -205,14 +231,14 @@ proptest! {
 
     #[test]
     fn readings_stay_finite_in_any_weather_and_state(
-        kind in select(ALL),
-        refrigerant in select(Refrigerant::VARIANTS),
+        (kind, variant) in select(&MACHINES),
+        refrigerant in select(subcritical()),
         seed: u64,
         mean_outdoor_temp in -10.0..45.0,
         defects in gravest_defects(),
     ) {
         let faults = defects.into_iter().map(|defect| Fault::new(defect, START)).collect();
-        let unit = Unit { refrigerant, length: DAY, mean_outdoor_temp, faults, ..Unit::new(kind, seed) };
+        let unit = Unit { refrigerant, length: DAY, mean_outdoor_temp, faults, ..Unit::of_variant(kind, variant, seed) };
         for (column, values) in unit.simulate().unwrap().sensors() {
             prop_assert!(values.iter().all(|value| value.is_finite()), "{}", column.name);
         }
