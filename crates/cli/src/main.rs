@@ -7,7 +7,6 @@ mod labelled;
 mod output;
 mod overwriting;
 mod progress;
-mod reports;
 mod settings;
 mod unit_system;
 mod wiring;

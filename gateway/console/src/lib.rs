@@ -1,24 +1,19 @@
-//! Self-contained HTML reports, which work offline.
-//!
-//! The caller fills in a [`FleetPage`] or a [`ModelPage`] with plain values and renders it. Any text is safe to pass:
-//! it is shown as text.
-//!
-//! ```
-//! use subcool_console::{Figure, ModelPage};
-//!
-//! let figures = vec![Figure::new("Accuracy", "97.5%", "of the rows were named rightly")];
-//! let html = ModelPage { title: "chiller <3".into(), figures, ..ModelPage::default() }.render()?;
-//! assert!(html.contains("chiller &lt;3"));
-//! # Ok::<(), subcool_core::Error>(())
-//! ```
+//! The product's pages. Each is one HTML file that works offline, and shows any text that it is given as text.
 
+mod charts;
 mod fleet;
 mod history;
-mod model;
+mod models;
+mod overview;
 mod page;
+#[cfg(test)]
+mod tests;
 mod thin;
+mod words;
 
+pub use charts::UnitCharts;
 pub use fleet::{FleetPage, Incident, Reason, Symptom, Unit};
 pub use history::{BeliefTrace, Evidence, History, Period, SensorTrace};
-pub use model::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
+pub use models::{augmentation, embedding, evaluation, selection, training};
+pub use overview::{DETAILED_UNITS, UnitDetail, fleet, units};
 pub use thin::{Buckets, Rounded, peaks};

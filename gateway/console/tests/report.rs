@@ -3,7 +3,8 @@
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use subcool_console::{Block, Buckets, Confusion, FleetPage, ModelPage, Reason, Rounded, Section, Unit, peaks};
+use subcool_console::{Buckets, FleetPage, Reason, Rounded, Unit, evaluation, peaks};
+use subcool_proto::{ClassScore, EvaluateResponse, Evaluation};
 
 const MARKUP: &str = "</script><!--<img src=x>";
 
@@ -28,10 +29,10 @@ fn names_stay_text() {
         units: vec![Unit { name: MARKUP.into(), ..Unit::default() }],
         ..FleetPage::default()
     };
-    let matrix = Confusion { diagnoses: vec![MARKUP.into()], rows: vec![(MARKUP.into(), vec![1])] };
-    let sections = vec![Section::new(MARKUP, MARKUP, Block::Confusion(matrix))];
-    let model = ModelPage { subject: MARKUP.into(), sections, notes: vec![MARKUP.into()], ..ModelPage::default() };
-    for html in [fleet.render().unwrap(), model.render().unwrap()] {
+    let classes = vec![ClassScore { label: MARKUP.into(), confusion: vec![1], ..ClassScore::default() }];
+    let scores = Evaluation { diagnoses: vec![MARKUP.into()], classes, ..Evaluation::default() };
+    let response = EvaluateResponse { evaluation: Some(scores), notes: vec![MARKUP.into()], ..Default::default() };
+    for html in [fleet.render().unwrap(), evaluation(&response, None, &[MARKUP.into()]).unwrap()] {
         assert!(!html.contains("<img") && !html.contains("<!--"));
         assert_eq!(html.matches("</script>").count(), 2);
     }

@@ -13,7 +13,6 @@ use subcool_table::Table;
 use crate::input::InputArgs;
 use crate::output::{print_result, text_table};
 use crate::progress::progress_bar;
-use crate::reports;
 use crate::settings::{Settings, positive};
 
 const TUNING: &str = "Tuning";
@@ -114,7 +113,7 @@ impl Augment {
         let (response, rows) = call_job(request, &rows, &progress_bar(), |upload| client.augment(upload)).await?;
         subcool_export::write(&self.out, &rows)?;
         if let (Some(path), Some(report)) = (&self.report, &response.report) {
-            write_file(path, reports::augmentation(report, &rows, label)?.as_bytes())?;
+            write_file(path, subcool_console::augmentation(report, &rows, label, &self.input.files)?.as_bytes())?;
         }
         print_result(settings, &response, |response| self.summary(response, rows.rows()))
     }

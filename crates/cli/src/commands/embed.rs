@@ -12,7 +12,6 @@ use subcool_table::Table;
 use crate::input::InputArgs;
 use crate::output::print_result;
 use crate::progress::progress_bar;
-use crate::reports;
 use crate::settings::{Settings, positive};
 
 const TUNING: &str = "Tuning";
@@ -150,7 +149,7 @@ impl Embed {
         let rows = readings.in_input_order(&by_series.collect::<Vec<_>>())?;
         subcool_export::write(&self.out, &rows)?;
         if let Some(path) = &self.report {
-            write_file(path, reports::embedding(report, points)?.as_bytes())?;
+            write_file(path, subcool_console::embedding(report, points, &self.input.files)?.as_bytes())?;
         }
         let placed = rows.numbers("x1")?.iter().filter(|x| !x.is_nan()).count();
         Ok(format!("Wrote the places of {placed} of {} rows to {}.", rows.rows(), self.out.display()))

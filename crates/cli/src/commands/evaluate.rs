@@ -13,7 +13,6 @@ use crate::input::InputArgs;
 use crate::labelled::{LabelArgs, MethodArgs, percent, row_use};
 use crate::output::{print_result, printable, text_table};
 use crate::progress::progress_bar;
-use crate::reports;
 use crate::settings::Settings;
 
 /// Score a classifier on labelled rows, or a method by cross-validation
@@ -71,7 +70,7 @@ impl Evaluate {
             }
             other => Some(other?),
         };
-        write_file(path, reports::evaluation(&response, map.as_ref())?.as_bytes())
+        write_file(path, subcool_console::evaluation(&response, map.as_ref(), &self.input.files)?.as_bytes())
     }
 }
 

@@ -11,7 +11,6 @@ use crate::input::InputArgs;
 use crate::labelled::{LabelArgs, percent, row_use};
 use crate::output::{print_result, text_table};
 use crate::progress::progress_bar;
-use crate::reports;
 use crate::settings::Settings;
 
 /// Find the few sensors that tell the faults apart
@@ -38,7 +37,9 @@ impl SelectFeatures {
         let request = SelectFeaturesRequest { labelling: Some(labelling), seed: settings.seed, ..Default::default() };
         let (response, _) = call_job(request, &rows, &progress_bar(), |upload| client.select_features(upload)).await?;
         print_result(settings, &response, summary)?;
-        self.report.map_or(Ok(()), |path| write_file(&path, reports::selection(&response)?.as_bytes()))
+        self.report.map_or(Ok(()), |path| {
+            write_file(&path, subcool_console::selection(&response, &self.input.files)?.as_bytes())
+        })
     }
 }
 

@@ -12,7 +12,6 @@ use crate::input::InputArgs;
 use crate::labelled::{LabelArgs, MethodArgs, percent, row_use};
 use crate::output::{print_result, text_table};
 use crate::progress::progress_bar;
-use crate::reports;
 use crate::settings::Settings;
 
 /// Learn to name faults from labelled rows
@@ -61,7 +60,7 @@ impl Train {
         let (response, _) = call_job(request, &rows, &progress_bar(), |upload| client.train(upload)).await?;
         print_result(settings, &response, summary)?;
         if let Some(path) = &self.report {
-            write_file(path, reports::training(&response)?.as_bytes())?;
+            write_file(path, subcool_console::training(&response, &self.input.files)?.as_bytes())?;
         }
         if let (Some(path), Some(model)) = (&self.export_trees, response.model) {
             write_file(path, &answer(client.export_trees(ExportTreesRequest { model: model.reference }).await)?.json)?;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::Args;
+use subcool_console::UnitDetail;
 use subcool_core::{Error, Result};
 use subcool_export::{Format, TableWriter};
 use subcool_incidents::incident_table;
@@ -16,7 +17,6 @@ use subcool_table::{Column, Table, Texts};
 
 use self::unit::Unit;
 use crate::input::InputArgs;
-use crate::reports::{self, UnitDetail};
 use crate::settings::Settings;
 use crate::unit_system::UnitArgs;
 
@@ -131,7 +131,7 @@ impl Detect {
                 })
             };
             let details: Vec<_> = units.iter().map(detail).collect::<Result<_>>()?;
-            subcool_export::write_file(path, reports::units(&details, false)?.as_bytes())?;
+            subcool_export::write_file(path, subcool_console::units(&details, false)?.as_bytes())?;
         }
         Ok(())
     }

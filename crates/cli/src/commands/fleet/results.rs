@@ -1,16 +1,15 @@
 //! The files that a fleet run leaves.
 
 use futures::{StreamExt, stream};
+use subcool_console::{DETAILED_UNITS, UnitCharts};
 use subcool_core::Result;
 use subcool_export::{Format, encode};
-use subcool_incidents::incident_table;
+use subcool_incidents::{UnitSystem, incident_table};
 use subcool_monitor::{Fleet, unit_table};
 use subcool_proto::{FleetOutcome, UnitOutcome};
 use subcool_store::Store;
 
 use crate::output::printable;
-use crate::reports::{self, DETAILED_UNITS, UnitCharts};
-use crate::unit_system::UnitSystem;
 
 /// A fleet's outcome in the user's units of measure.
 pub(crate) struct Results<'a> {
@@ -45,7 +44,7 @@ impl<'a> Results<'a> {
         };
         let most_urgent = self.outcome.units.iter().filter(|unit| unit.findings.is_some()).take(DETAILED_UNITS);
         let charts = stream::iter(most_urgent).map(draw).buffer_unordered(3).filter_map(std::future::ready);
-        reports::fleet(&self.outcome, charts.collect().await, self.manifest)
+        subcool_console::fleet(&self.outcome, charts.collect().await, self.manifest)
     }
 
     async fn charts(&self, fleet: &Fleet, unit: &UnitOutcome) -> Result<UnitCharts> {

@@ -7,10 +7,9 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use subcool_core::Millis;
 use subcool_hvac::Equipment;
+use subcool_incidents::UnitSystem;
 use subcool_ingest::{Report, SensorReport, Series};
 use subcool_proto::{ListDetectableFaultsRequest, ListDetectableFaultsResponse};
-
-use crate::unit_system::UnitSystem;
 
 pub(super) struct Summary {
     pub name: String,

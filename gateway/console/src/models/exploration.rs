@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use super::layout::{Block, Chart, ChartStyle, Figure, ModelPage, Section, Series, TextTable};
 use itertools::Itertools;
-use subcool_console::{Block, Chart, ChartStyle, Figure, ModelPage, Section, Series, TextTable};
 use subcool_core::Result;
 use subcool_proto::{GanLosses, GeneratedClass, GeneratorMethod, GeneratorReport, MapMethod, MapMetric, MapReport};
 use subcool_table::{Column, Table};
 
-use super::words::{capitalised, class_name, count, percent, sensor_name};
+use crate::words::{capitalised, class_name, count, percent, sensor_name};
 
 /// The classes of a map share this many points.
 const MAP_POINTS: usize = 6000;
@@ -17,7 +17,7 @@ const MAP_CLASSES: usize = 24;
 const POINTS_OF_ONE_KIND: usize = 300;
 
 /// `rows` are those of `Augment`.
-pub(crate) fn augmentation(report: &GeneratorReport, rows: &Table, label: &str) -> Result<String> {
+pub fn augmentation(report: &GeneratorReport, rows: &Table, label: &str, inputs: &[String]) -> Result<String> {
     let (labels, origins) = (rows.texts(label)?, rows.texts("origin")?);
     let (real, generated): (Vec<_>, Vec<_>) = (0..rows.rows()).partition(|&row| origins.get(row) == Some("real"));
     let comparisons = report.classes.iter().filter_map(|class| {
@@ -51,11 +51,11 @@ pub(crate) fn augmentation(report: &GeneratorReport, rows: &Table, label: &str) 
         notes: report.notes.iter().map(|note| capitalised(note)).collect(),
         ..ModelPage::default()
     }
-    .render()
+    .render(inputs)
 }
 
 /// `rows` are those of `Embed`, or of `Place`, which gives no report.
-pub(crate) fn embedding(report: Option<&MapReport>, rows: &Table) -> Result<String> {
+pub fn embedding(report: Option<&MapReport>, rows: &Table, inputs: &[String]) -> Result<String> {
     let mut page = ModelPage {
         subject: "Map of rows".into(),
         title: format!("A map of {} rows", count(rows.rows())),
@@ -86,7 +86,7 @@ pub(crate) fn embedding(report: Option<&MapReport>, rows: &Table) -> Result<Stri
                 .then(|| Figure::new("Dimensions", count(settings.dimensions), "of which the first two are drawn")),
         );
     }
-    page.render()
+    page.render(inputs)
 }
 
 /// Draws `x1` and `x2`, by the first text column if there is one.

@@ -6,7 +6,7 @@ use subcool_core::Result;
 use crate::{Rounded, page};
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct ModelPage {
+pub(super) struct ModelPage {
     /// What kind of report this is.
     pub subject: String,
     /// The result in one sentence.
@@ -19,14 +19,14 @@ pub struct ModelPage {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Figure {
+pub(super) struct Figure {
     label: String,
     value: String,
     meaning: String,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Section {
+pub(super) struct Section {
     heading: String,
     /// How to read it.
     guide: String,
@@ -35,7 +35,7 @@ pub struct Section {
 
 #[derive(Clone, Debug, Serialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Block {
+pub(super) enum Block {
     Table(TextTable),
     Confusion(Confusion),
     /// Laid out side by side where there is room.
@@ -46,7 +46,7 @@ pub enum Block {
 
 /// The first cell names its row.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct TextTable {
+pub(super) struct TextTable {
     pub header: Vec<String>,
     /// The columns that hold numbers.
     pub numeric: Vec<usize>,
@@ -56,14 +56,14 @@ pub struct TextTable {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Confusion {
+pub(super) struct Confusion {
     pub diagnoses: Vec<String>,
     /// Each true class, with how many of its rows got each diagnosis.
     pub rows: Vec<(String, Vec<u64>)>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Chart {
+pub(super) struct Chart {
     pub title: String,
     pub style: ChartStyle,
     pub x_label: String,
@@ -73,7 +73,7 @@ pub struct Chart {
 
 #[derive(Clone, Copy, Debug, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub enum ChartStyle {
+pub(super) enum ChartStyle {
     /// Over rising, whole values of x. A line may mark one of them.
     Lines {
         mark: Option<usize>,
@@ -84,7 +84,7 @@ pub enum ChartStyle {
 }
 
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Series {
+pub(super) struct Series {
     pub name: String,
     /// Drawn in grey, as a background to the others.
     pub faint: bool,
@@ -93,27 +93,38 @@ pub struct Series {
 }
 
 impl Figure {
-    pub fn new(label: impl Into<String>, value: impl Into<String>, meaning: impl Into<String>) -> Self {
+    pub(super) fn new(label: impl Into<String>, value: impl Into<String>, meaning: impl Into<String>) -> Self {
         Self { label: label.into(), value: value.into(), meaning: meaning.into() }
     }
 }
 
 impl TextTable {
-    pub fn new<const COLUMNS: usize>(header: [&str; COLUMNS], rows: impl Iterator<Item = [String; COLUMNS]>) -> Self {
+    pub(super) fn new<const COLUMNS: usize>(
+        header: [&str; COLUMNS],
+        rows: impl Iterator<Item = [String; COLUMNS]>,
+    ) -> Self {
         Self { header: header.map(String::from).into(), rows: rows.map(Vec::from).collect(), ..Self::default() }
     }
 }
 
 impl Section {
-    pub fn new(heading: impl Into<String>, guide: impl Into<String>, block: Block) -> Self {
+    pub(super) fn new(heading: impl Into<String>, guide: impl Into<String>, block: Block) -> Self {
         Self { heading: heading.into(), guide: guide.into(), block }
     }
 }
 
+#[derive(Serialize)]
+struct Sourced<'a> {
+    #[serde(flatten)]
+    page: &'a ModelPage,
+    inputs: &'a [String],
+}
+
 impl ModelPage {
-    pub fn render(&self) -> Result<String> {
+    pub(super) fn render(&self, inputs: &[String]) -> Result<String> {
         let blocks = self.sections.iter().map(|section| &section.block);
         let charts = blocks.flat_map(|block| if let Block::Charts { charts } = block { &charts[..] } else { &[] });
-        page::render("model.html", self, include_str!("../assets/model.js"), charts.collect::<Vec<_>>())
+        let page = Sourced { page: self, inputs };
+        page::render("model.html", page, include_str!("../../assets/model.js"), charts.collect::<Vec<_>>())
     }
 }

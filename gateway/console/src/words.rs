@@ -6,12 +6,12 @@ use itertools::Itertools;
 use subcool_incidents::sensor_in_words;
 
 /// `chw_leaving_temp` becomes "Chilled water leaving temperature". A name in a user's own style stays as it is.
-pub(super) fn sensor_name(name: &str) -> String {
+pub(crate) fn sensor_name(name: &str) -> String {
     let words = sensor_in_words(name);
     if name.contains(char::is_uppercase) { words } else { capitalised(&words) }
 }
 
-pub(super) fn fault_name(name: &str) -> String {
+pub(crate) fn fault_name(name: &str) -> String {
     match name {
         "unknown" | "" => "Unidentified fault".to_owned(),
         "non_condensables" => "Non-condensables".to_owned(),
@@ -20,12 +20,12 @@ pub(super) fn fault_name(name: &str) -> String {
 }
 
 /// Spaces let a long label wrap.
-pub(super) fn class_name(label: &str) -> String {
+pub(crate) fn class_name(label: &str) -> String {
     label.replace('_', " ")
 }
 
 /// The unit of a difference between two readings in `unit`.
-pub(super) fn difference_unit(unit: &str) -> String {
+pub(crate) fn difference_unit(unit: &str) -> String {
     match unit {
         "°C" => "K",
         "psig" => "psi",
@@ -34,17 +34,17 @@ pub(super) fn difference_unit(unit: &str) -> String {
     .to_owned()
 }
 
-pub(super) fn capitalised(text: &str) -> String {
+pub(crate) fn capitalised(text: &str) -> String {
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }
 
 /// A whole number with commas between its thousands.
-pub(super) fn count(number: impl Display) -> String {
+pub(crate) fn count(number: impl Display) -> String {
     number.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
 /// A dash stands for a share of nothing.
-pub(super) fn percent(share: impl Into<Option<f64>>) -> String {
+pub(crate) fn percent(share: impl Into<Option<f64>>) -> String {
     share.into().filter(|share| share.is_finite()).map_or("–".to_owned(), |share| format!("{:.1}%", 100.0 * share))
 }

@@ -1,7 +1,7 @@
 //! The pages of `evaluate`, `train` and `select-features`.
 
+use super::layout::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
 use itertools::Itertools;
-use subcool_console::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
 use subcool_core::Result;
 use subcool_proto::{
     EvaluateResponse, Evaluation, FeatureSelection, RowUse, SelectFeaturesResponse, SensorRanking, TrainResponse,
@@ -10,10 +10,10 @@ use subcool_proto::{
 use subcool_table::Table;
 
 use super::exploration::map_section;
-use super::words::{capitalised, class_name, count, percent};
+use crate::words::{capitalised, class_name, count, percent};
 
 /// `map` has a text column of labels, `x1` and `x2`.
-pub(crate) fn evaluation(response: &EvaluateResponse, map: Option<&Table>) -> Result<String> {
+pub fn evaluation(response: &EvaluateResponse, map: Option<&Table>, inputs: &[String]) -> Result<String> {
     let scores = response.evaluation.clone().unwrap_or_default();
     let mut sections = vec![confusion(&scores), class_scores(&scores)];
     sections.extend(map.and_then(map_section));
@@ -34,10 +34,10 @@ pub(crate) fn evaluation(response: &EvaluateResponse, map: Option<&Table>) -> Re
         sections,
         notes: notes(response.row_use.as_ref(), &response.notes),
     }
-    .render()
+    .render(inputs)
 }
 
-pub(crate) fn training(response: &TrainResponse) -> Result<String> {
+pub fn training(response: &TrainResponse, inputs: &[String]) -> Result<String> {
     let (model, report) = (response.model.clone().unwrap_or_default(), response.report.clone().unwrap_or_default());
     let classes = TextTable {
         numeric: vec![1],
@@ -62,10 +62,10 @@ pub(crate) fn training(response: &TrainResponse) -> Result<String> {
         sections,
         notes: notes(report.row_use.as_ref(), &model.notes),
     }
-    .render()
+    .render(inputs)
 }
 
-pub(crate) fn selection(response: &SelectFeaturesResponse) -> Result<String> {
+pub fn selection(response: &SelectFeaturesResponse, inputs: &[String]) -> Result<String> {
     let selection = response.selection.clone().unwrap_or_default();
     let merged = selection.rankings.first().cloned().unwrap_or_default();
     let (chosen, ranked) = (selection.chosen.len(), merged.sensors.len());
@@ -82,7 +82,7 @@ pub(crate) fn selection(response: &SelectFeaturesResponse) -> Result<String> {
         sections: selection_sections(&selection),
         notes: notes(response.row_use.as_ref(), &response.notes),
     }
-    .render()
+    .render(inputs)
 }
 
 fn confusion(scores: &Evaluation) -> Section {

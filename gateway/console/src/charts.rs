@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use crate::{BeliefTrace, Buckets, Evidence, History, Period, SensorTrace, peaks};
 use itertools::Itertools;
 use strum::VariantArray;
-use subcool_console::{BeliefTrace, Buckets, Evidence, History, Period, SensorTrace, peaks};
 use subcool_core::{MINUTE, Millis, SECOND, State};
 use subcool_proto::Findings;
 use subcool_table::{Column, NO_TIME, Table};
 
-use super::words::{difference_unit, sensor_name};
+use crate::words::{difference_unit, sensor_name};
 
 /// No readings for this long, and for several of the usual intervals, make a gap.
 const SHORTEST_GAP: Millis = 15 * MINUTE;
@@ -19,29 +19,29 @@ const NO_READINGS: char = '-';
 
 /// How much of a unit's rows a page can afford.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Resolution {
+pub(crate) struct Resolution {
     buckets: usize,
     sensors: usize,
 }
 
 impl Resolution {
-    pub(super) const AMONG_MANY: Self = Self { buckets: 224, sensors: 12 };
-    pub(super) const ALONE: Self = Self { buckets: 1200, sensors: 40 };
+    pub(crate) const AMONG_MANY: Self = Self { buckets: 224, sensors: 12 };
+    pub(crate) const ALONE: Self = Self { buckets: 1200, sensors: 40 };
 }
 
 /// A unit's charts. They are small, so that a fleet run can hold many.
 #[derive(Clone, Debug)]
-pub(crate) struct UnitCharts(pub(super) Option<History>);
+pub struct UnitCharts(pub(crate) Option<History>);
 
 impl UnitCharts {
     /// `rows` are those of `Detect` under `ROW_DETAIL_SENSORS`.
-    pub(crate) fn of(findings: &Findings, rows: &Table) -> Self {
+    pub fn of(findings: &Findings, rows: &Table) -> Self {
         Self(history(findings, rows, Resolution::AMONG_MANY))
     }
 }
 
 /// `None` if there are no rows.
-pub(super) fn history(findings: &Findings, rows: &Table, resolution: Resolution) -> Option<History> {
+pub(crate) fn history(findings: &Findings, rows: &Table, resolution: Resolution) -> Option<History> {
     let (rows, times): (_, Vec<Millis>) = match rows.time() {
         Some(times) => {
             let order = (0..times.len()).filter(|&row| times[row] != NO_TIME).sorted_by_key(|&row| times[row]);
@@ -88,7 +88,7 @@ pub(super) fn history(findings: &Findings, rows: &Table, resolution: Resolution)
     })
 }
 
-pub(super) fn letter(state: State) -> char {
+pub(crate) fn letter(state: State) -> char {
     match state {
         State::Normal => 'n',
         State::Fault => 'f',
@@ -102,7 +102,7 @@ pub(super) fn letter(state: State) -> char {
 
 /// The letter that stands for a stretch in which each state had `amount` of the time. A verdict is shown only if a
 /// fair part of the running time had one.
-pub(super) fn prevailing(amount: impl Fn(State) -> f64) -> char {
+pub(crate) fn prevailing(amount: impl Fn(State) -> f64) -> char {
     let judged = amount(State::Normal) + amount(State::Fault);
     let running = State::VARIANTS.iter().filter(|&&state| state != State::Off).map(|&state| amount(state)).sum::<f64>();
     if judged > 0.0 && judged >= 0.2 * running {

@@ -3,20 +3,20 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
+use crate::{FleetPage, Incident, Reason, Symptom, Unit};
 use itertools::Itertools;
 use strum::VariantArray;
-use subcool_console::{FleetPage, Incident, Reason, Symptom, Unit};
 use subcool_core::{DAY, HOUR, Millis, Result, State};
 use subcool_incidents::{Coverage, Status};
 use subcool_proto::time::{duration_millis, timestamp_millis};
 use subcool_proto::{self as proto, Findings, FleetOutcome};
 use subcool_table::Table;
 
-use super::history::{Resolution, UnitCharts, history, letter, prevailing};
-use super::words::{difference_unit, fault_name, sensor_name};
+use crate::charts::{Resolution, UnitCharts, history, letter, prevailing};
+use crate::words::{difference_unit, fault_name, sensor_name};
 
 /// How many of a fleet's most urgent units get charts.
-pub(crate) const DETAILED_UNITS: usize = 60;
+pub const DETAILED_UNITS: usize = 60;
 /// The units share this many ended incidents, the most urgent units first. Open incidents are always shown.
 const ENDED_INCIDENTS: usize = 1500;
 const STRIP_DAYS: usize = 35;
@@ -24,14 +24,14 @@ const LISTED_REASONS: usize = 6;
 
 /// All that `Detect` gave for one unit under `ROW_DETAIL_SENSORS`.
 #[derive(Clone, Debug)]
-pub(crate) struct UnitDetail {
+pub struct UnitDetail {
     pub name: String,
     pub findings: Findings,
     pub rows: Table,
 }
 
 /// The page of a fleet run. `charts` are by unit, and `manifest` is the path that the user gave.
-pub(crate) fn fleet(outcome: &FleetOutcome, mut charts: HashMap<String, UnitCharts>, manifest: &str) -> Result<String> {
+pub fn fleet(outcome: &FleetOutcome, mut charts: HashMap<String, UnitCharts>, manifest: &str) -> Result<String> {
     let summary = outcome.summary.clone().unwrap_or_default();
     let mut frame = Frame::of(outcome.units.iter().filter_map(|unit| unit.findings.as_ref()));
     let units = outcome.units.iter().map(|unit| Unit {
@@ -54,7 +54,7 @@ pub(crate) fn fleet(outcome: &FleetOutcome, mut charts: HashMap<String, UnitChar
 }
 
 /// The page of one unit, or of the few that one call of `detect` judged.
-pub(crate) fn units(details: &[UnitDetail], simulated: bool) -> Result<String> {
+pub fn units(details: &[UnitDetail], simulated: bool) -> Result<String> {
     let mut frame = Frame::of(details.iter().map(|detail| &detail.findings));
     let resolution = if details.len() <= 4 { Resolution::ALONE } else { Resolution::AMONG_MANY };
     let judged = details.iter().map(|it| (it, Status::of(&it.findings.days, &it.findings.incidents)));

@@ -4,10 +4,11 @@ use serde_json::Value;
 use subcool_core::{DAY, MINUTE, Millis};
 use subcool_proto::time::timestamp;
 use subcool_proto::{DayCoverage, Findings, FleetOutcome, Incident, Severity, Symptom, UnitOutcome, UnitStatus};
-use subcool_simulator::START;
 use subcool_table::{Column, Table};
 
 use super::*;
+
+const START: Millis = 20_000 * DAY;
 
 /// What `Detect` might give for `sensors` wavy sensors at these minutes, with `peak` added at minute 1000.
 fn detected_rows(minutes: impl Iterator<Item = Millis>, sensors: usize, peak: f64) -> Table {
