@@ -1,29 +1,32 @@
 use std::fmt;
 use std::sync::Arc;
 
+use object_store::path::Path as Key;
 use quick_cache::Weighter;
 use quick_cache::sync::Cache;
-use subcool_core::{Error, Result};
+use subcool_core::{Error, ErrorKind, Result};
 
-use crate::store::{damaged, seal, unseal};
-use crate::{Key, Store, Stored};
-
-pub(crate) const DIGEST_PREFIX: &str = "sha256:";
+use crate::name::DIGEST_PREFIX;
+use crate::store::{Store, Stored, damaged, seal, unseal};
 
 /// Encoded bytes that one cache may hold.
 const CACHE_BYTES: u64 = 128 << 20;
 
 impl Store {
-    /// Stores `artifact` under its digest, which is returned. Equal artifacts are stored once.
+    /// Stores `artifact` under its digest, which is returned. Equal artifacts are stored once, and a damaged
+    /// copy is replaced.
     pub async fn put_artifact<M: Stored>(&self, artifact: &M) -> Result<String> {
         let sealed = seal(artifact);
         let digest = format!("{DIGEST_PREFIX}{}", const_hex::encode(&sealed.payload_sha256));
         let key = artifact_key(&digest)?;
-        if !self.create_sealed(&key, &sealed).await? {
-            // A new model must not be built on a damaged copy.
-            self.read_sealed(&key).await?;
+        if self.create_sealed(&key, &sealed).await? {
+            return Ok(digest);
         }
-        Ok(digest)
+        match self.read_sealed(&key).await {
+            Ok(Some(stored)) if stored.payload_sha256 == sealed.payload_sha256 => Ok(digest),
+            Err(error) if error.kind() != ErrorKind::Damaged => Err(error),
+            _ => self.replace(&key, artifact).await.map(|()| digest),
+        }
     }
 
     /// Loads an artifact and checks it against `digest`.

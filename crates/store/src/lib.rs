@@ -15,6 +15,7 @@ mod location;
 mod models;
 mod name;
 mod store;
+mod waiting;
 
 pub use artifacts::ArtifactCache;
 pub use location::{is_url, open_location, storage_error};
@@ -22,3 +23,4 @@ pub use models::{ModelHistory, expect_kind};
 pub use name::Name;
 pub use object_store::path::Path as Key;
 pub use store::{FORMAT_VERSION, Store, Stored};
+pub use waiting::{LONGEST_SILENCE, RETRY_SPAN, root_cause, say_waiting};

@@ -1,11 +1,13 @@
 use std::time::SystemTime;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use subcool_core::{Error, Result};
+use object_store::path::Path as Key;
+use subcool_core::{Error, ErrorKind, Result};
 use subcool_proto::{ModelKind, ModelManifest, Promotion};
 
-use crate::artifacts::DIGEST_PREFIX;
-use crate::{FORMAT_VERSION, Key, Name, Store, Stored, storage_error};
+use crate::location::storage_error;
+use crate::name::{DIGEST_PREFIX, Name};
+use crate::store::{FORMAT_VERSION, Store, Stored};
 
 const MODELS: &str = "models";
 const VERSIONS: &str = "versions";
@@ -27,7 +29,7 @@ impl Store {
         if name.is_empty() {
             return Ok(());
         }
-        let first: Option<ModelManifest> = self.read(&record_key(&folder(name)?, VERSIONS, 1)).await?;
+        let first: Option<ModelManifest> = unless_damaged(self.read(&record_key(&folder(name)?, VERSIONS, 1)).await)?;
         first.map_or(Ok(()), |first| expect_kind(&first, kind).map_err(|error| error.about("choose another name")))
     }
 
@@ -67,11 +69,14 @@ impl Store {
     }
 
     pub async fn history(&self, name: &str) -> Result<ModelHistory> {
-        let folder = folder(name)?;
-        let keys = self.list(&folder).await?;
-        let versions = numbers(&keys, &folder, VERSIONS);
-        let promoted: Option<Promotion> = match numbers(&keys, &folder, PROMOTIONS).last() {
-            Some(&last) => self.read(&record_key(&folder, PROMOTIONS, last)).await?,
+        self.history_in(&folder(name)?).await
+    }
+
+    async fn history_in(&self, folder: &Key) -> Result<ModelHistory> {
+        let keys = self.list(folder).await?;
+        let versions = numbers(&keys, folder, VERSIONS);
+        let promoted: Option<Promotion> = match numbers(&keys, folder, PROMOTIONS).last() {
+            Some(&last) => self.read(&record_key(folder, PROMOTIONS, last)).await?,
             None => None,
         };
         let current = promoted.map(|promotion| promotion.version).or(versions.last().copied());
@@ -81,28 +86,31 @@ impl Store {
     /// Makes `NAME@VERSION`, or the newest version of `NAME`, the current one.
     pub async fn promote(&self, reference: &str) -> Result<ModelManifest> {
         let (name, version) = split_reference(reference)?;
-        let newest = self.history(name).await?.versions.last().copied();
+        // Earlier promotions are not read, so that a new one mends a damaged one.
+        let folder = folder(name)?;
+        let newest = numbers(&self.list(&folder).await?, &folder, VERSIONS).last().copied();
         let version = version.or(newest).ok_or_else(|| no_model(reference))?;
         let manifest = self.model(&format!("{name}@{version}")).await?;
         let promotion = Promotion { version, create_time: Some(SystemTime::now().into()) };
-        self.append(&folder(name)?, PROMOTIONS, |_| promotion).await?;
+        self.append(&folder, PROMOTIONS, |_| promotion).await?;
         Ok(manifest)
     }
 
     /// The current version of up to `limit` models whose keys follow that of the model named `after`.
+    ///
+    /// A damaged model is logged and left out.
     pub async fn models(&self, after: &str, limit: usize) -> Result<Vec<ModelManifest>> {
         let listing = self.objects().list_with_delimiter(Some(&MODELS.into())).await.map_err(storage_error)?;
         let mut folders = listing.common_prefixes;
-        let after = Key::from_iter([MODELS, after]);
+        let after = if after.is_empty() { MODELS.into() } else { folder(after)? };
         folders.retain(|folder| *folder > after);
         folders.sort();
         let current = |folder: Key| async move {
             // A writer that was killed may leave a folder with no version in it.
-            let first: Option<ModelManifest> = self.read(&record_key(&folder, VERSIONS, 1)).await?;
-            let Some(first) = first else { return Ok(None) };
-            self.model(&first.name).await.map(Some)
+            let Some(version) = self.history_in(&folder).await?.current else { return Ok(None) };
+            self.read(&record_key(&folder, VERSIONS, version)).await
         };
-        let reads = stream::iter(folders).map(current).buffered(CONCURRENT_READS);
+        let reads = stream::iter(folders).map(current).buffered(CONCURRENT_READS).map(unless_damaged);
         reads.try_filter_map(|found| std::future::ready(Ok(found))).take(limit).try_collect().await
     }
 
@@ -121,7 +129,17 @@ impl Store {
 }
 
 fn folder(name: &str) -> Result<Key> {
-    Ok(Key::from_iter([MODELS, Name::new("model", name)?.as_str()]))
+    Ok(Key::from_iter([MODELS, &Name::new("model", name)?.step()]))
+}
+
+fn unless_damaged<T>(read: Result<Option<T>>) -> Result<Option<T>> {
+    read.or_else(|error| {
+        if error.kind() != ErrorKind::Damaged {
+            return Err(error);
+        }
+        tracing::warn!("{error}");
+        Ok(None)
+    })
 }
 
 fn record_key(folder: &Key, log: &str, number: u32) -> Key {

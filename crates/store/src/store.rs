@@ -3,6 +3,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::memory::InMemory;
+use object_store::path::Path as Key;
 use object_store::prefix::PrefixStore;
 use object_store::{ObjectStore, ObjectStoreExt, PutMode};
 use prost::Message;
@@ -10,7 +11,7 @@ use sha2::{Digest, Sha256};
 use subcool_core::{Error, Result};
 use subcool_proto::StoredObject;
 
-use crate::{Key, open_location, storage_error};
+use crate::location::{open_location, storage_error};
 
 /// The format that this release writes, and the newest that it reads.
 pub const FORMAT_VERSION: u32 = 1;
@@ -63,10 +64,11 @@ impl Store {
         self.read_sealed(key).await?.map(|sealed| unseal(key, sealed)).transpose()
     }
 
-    /// The keys of all objects below `folder`, in order.
+    /// The keys of all objects below `folder`, in order. Files such as `.DS_Store` are passed over.
     pub async fn list(&self, folder: &Key) -> Result<Vec<Key>> {
         let listing = self.objects.list(Some(folder)).map_ok(|object| object.location);
         let mut keys: Vec<_> = listing.try_collect().await.map_err(storage_error)?;
+        keys.retain(|key| !key.filename().is_some_and(|name| name.starts_with('.')));
         keys.sort();
         Ok(keys)
     }

@@ -76,7 +76,7 @@ async fn one_name_holds_one_kind_of_model() {
 #[tokio::test]
 async fn names_cannot_leave_the_prefix_and_a_refusal_writes_nothing() {
     let (folder, store) = local_store();
-    for name in ["..", "../x", "a/b", "/etc/x", "a\\b", "a\0", &"x".repeat(300)] {
+    for name in ["..", "../x", "a/b", "/etc/x", "a\\b", "a\0", "sha256:1", &"x".repeat(1025)] {
         assert!(store.publish(baseline(name, 0)).await.unwrap_err().is_bad_input(), "{name}");
         assert!(store.model(name).await.unwrap_err().is_bad_input(), "{name}");
     }
@@ -100,5 +100,48 @@ async fn damaged_swapped_and_newer_artifacts_are_refused() {
     ] {
         fs::write(file(&digest), bytes).unwrap();
         assert_eq!(store.artifact::<Promotion>(&digest).await.unwrap_err().kind(), expected);
+
+        store.put_artifact(&Promotion { version: 1, create_time: None }).await.unwrap();
+        let is_mended = store.artifact::<Promotion>(&digest).await.is_ok();
+        assert_eq!(is_mended, expected == ErrorKind::Damaged);
     }
+}
+
+#[tokio::test]
+async fn long_names_and_names_with_colons_are_kept_apart() {
+    let (_folder, store) = local_store();
+    let names = ["Site 1: RTU".into(), "冷".repeat(26), "冷".repeat(27), "冷".repeat(28), "#".repeat(1024)];
+    for (seed, name) in (0..).zip(&names) {
+        store.publish(baseline(name, seed)).await.unwrap();
+    }
+    for (seed, name) in (0..).zip(&names) {
+        assert_eq!(store.model(&format!("{name}@1")).await.unwrap().seed, seed);
+    }
+    let mut after = String::new();
+    for _ in &names {
+        after = store.models(&after, 1).await.unwrap().remove(0).name;
+    }
+    assert_eq!(store.models(&after, 1).await.unwrap(), []);
+}
+
+#[tokio::test]
+async fn stray_files_and_damaged_manifests_hide_no_other_model() {
+    let (folder, store) = local_store();
+    for name in ["damaged", "first-damaged", "first-damaged", "misled", "sound"] {
+        store.publish(baseline(name, 0)).await.unwrap();
+    }
+    store.promote("misled").await.unwrap();
+    let strays = [".DS_Store", "sound/.DS_Store", "sound/versions/.DS_Store", "sound/versions/._0000000001"];
+    let damaged =
+        ["damaged/versions", "first-damaged/versions", "misled/promotions"].map(|it| format!("{it}/0000000001"));
+    for file in strays.into_iter().chain(damaged.iter().map(String::as_str)) {
+        fs::write(folder.path().join("store/models").join(file), "Bud1").unwrap();
+    }
+    let listed = async || store.models("", 10).await.unwrap().into_iter().map(|it| it.reference).collect::<Vec<_>>();
+    assert_eq!(listed().await, ["first-damaged@2", "sound@1"]);
+    assert_eq!(store.list(&"models/sound".into()).await.unwrap().len(), 1);
+
+    store.publish(baseline("damaged", 0)).await.unwrap();
+    store.promote("misled").await.unwrap();
+    assert_eq!(listed().await, ["damaged@2", "first-damaged@2", "misled@1", "sound@1"]);
 }
