@@ -8,6 +8,7 @@ mod output;
 mod overwriting;
 mod progress;
 mod settings;
+mod signals;
 mod unit_system;
 mod wiring;
 
@@ -47,9 +48,13 @@ async fn main() -> ExitCode {
 
 async fn run() -> Result<()> {
     let matches = Cli::command().get_matches();
-    let Cli { command, settings } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let Cli { command, mut settings } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let server = if let Command::Serve(serve) = &command { Some(serve.name()) } else { None };
     let is_server = server.is_some();
+    settings.is_patient = matches!(command, Command::Fleet(_));
+    if !is_server {
+        signals::end_on_request_as_first_process()?;
+    }
     environment::check(Cli::command, is_server)?;
     overwriting::check(&matches).await?;
 

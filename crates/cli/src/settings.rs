@@ -9,7 +9,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use etcetera::BaseStrategy;
 use strum::VariantNames;
 use subcool_core::{Error, Result};
-use subcool_runtime::{Channel, Context, Credentials, KeyPair, LogFormat, Pool, Resolver, TelemetrySettings, Token};
+use subcool_runtime::{Channel, Context, Credentials, KeyPair, LogFormat, Pool, Resolver, TelemetrySettings, Tokens};
 use subcool_store::Store;
 use tracing::level_filters::LevelFilter;
 
@@ -42,6 +42,10 @@ pub(crate) struct Settings {
 
     #[command(flatten)]
     logs: Logs,
+
+    /// Whether the command waits for a gateway that is down, as one that runs at night should.
+    #[arg(skip)]
+    pub is_patient: bool,
 }
 
 /// How this process calls another: a command its gateway, or a gateway its services.
@@ -115,7 +119,7 @@ impl Settings {
             Some(url) => self.connection.to(url)?,
             None => wiring::gateway_in_memory(&Context { store: store()?, pool: Pool::default() })?,
         };
-        Ok(channel.with_timeout(self.connection.timeout))
+        Ok(if self.is_patient { channel.patient() } else { channel }.with_timeout(self.connection.timeout))
     }
 
     /// The telemetry of the server called `server`, or else of a command.
@@ -149,12 +153,12 @@ impl Connection {
         }
     }
 
-    pub(crate) fn token(&self) -> Result<Option<Token>> {
+    pub(crate) fn token(&self) -> Result<Option<Tokens>> {
         if let Some(file) = &self.token_file {
-            return Ok(Token::read_all(file)?.into_iter().next());
+            return Tokens::in_file(file).map(Some);
         }
         let text = std::env::var(TOKEN_VARIABLE).ok().filter(|text| !text.is_empty());
-        text.map(|text| Token::new(&text).map_err(|error| error.about(TOKEN_VARIABLE))).transpose()
+        text.map(|text| Tokens::new(&text).map_err(|error| error.about(TOKEN_VARIABLE))).transpose()
     }
 }
 

@@ -19,7 +19,7 @@ pub(crate) fn routes(roles: &[ServerRole], context: &Context, locate: Locate) ->
         match role {
             ServerRole::Gateway => {
                 subcool_pipelines::add_routes(&mut builder, context, &services(context, locate)?);
-                let gateway = Channel::in_memory(builder.clone().routes());
+                let gateway = Channel::in_memory(builder.clone().routes()).patient();
                 subcool_api::add_routes(&mut builder, context, gateway);
             }
             ServerRole::Features => subcool_features::add_routes(&mut builder, context),

@@ -3,14 +3,14 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use subcool_core::{Error, ErrorKind, Result};
 
-/// The bytes of rows that all the jobs of one server may hold together.
+/// The bytes that the calls of one server may hold together.
 #[derive(Clone, Debug)]
-pub(crate) struct JobBudget {
-    limit: usize,
+pub(crate) struct Budget {
+    pub limit: usize,
     held: Arc<AtomicUsize>,
 }
 
-impl JobBudget {
+impl Budget {
     pub(crate) fn new(limit: usize) -> Self {
         Self { limit, held: Arc::default() }
     }
@@ -20,24 +20,29 @@ impl JobBudget {
     }
 }
 
-/// One job's part of the budget, which it gives back when this is dropped.
+/// One call's part of a budget, which it gives back when this is dropped. It only grows.
+#[derive(Debug)]
 pub(crate) struct Share {
-    budget: JobBudget,
+    pub budget: Budget,
     bytes: usize,
 }
 
 impl Share {
-    pub(crate) fn grow_to(&mut self, bytes: usize) -> Result<()> {
-        let JobBudget { limit, held } = &self.budget;
-        if bytes > *limit {
-            let message = format!("this server takes jobs of up to {} MiB of rows (--max-job-mib)", limit >> 20);
-            return Err(Error::invalid(message).on_field("rows"));
-        }
-        let more = bytes - std::mem::replace(&mut self.bytes, bytes);
-        if held.fetch_add(more, Ordering::Relaxed) + more > *limit {
-            return Err(Error::new(ErrorKind::Overloaded, "other jobs fill the server's memory; try again shortly"));
-        }
+    /// Grows to `bytes`, unless other calls hold something and the whole would then pass `ceiling`.
+    pub(crate) fn grow_within(&mut self, bytes: usize, ceiling: usize) -> Result<()> {
+        let more = bytes.saturating_sub(self.bytes);
+        let grow = |held: usize| (more == 0 || held == self.bytes || held + more <= ceiling).then_some(held + more);
+        let full = |_| Error::new(ErrorKind::Overloaded, "other calls fill the server's memory; try again shortly");
+        self.budget.held.try_update(Ordering::Relaxed, Ordering::Relaxed, grow).map_err(full)?;
+        self.bytes += more;
         Ok(())
+    }
+
+    /// Grows to `bytes` that are in memory already, whatever is left.
+    pub(crate) fn record(&mut self, bytes: usize) {
+        let more = bytes.saturating_sub(self.bytes);
+        self.budget.held.fetch_add(more, Ordering::Relaxed);
+        self.bytes += more;
     }
 }
 

@@ -19,19 +19,12 @@ use tonic::Status;
 use tonic::body::Body;
 
 use crate::deadline::Deadline;
+use crate::side::Side;
 use crate::telemetry::CallRecord;
 
 /// Keeps `future` in the current call's trace and under its deadline, though it is spawned as a task of its own.
 pub fn in_this_call<F: Future>(future: F) -> impl Future<Output = F::Output> {
     future.with_current_context()
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Side {
-    Client,
-    Server,
-    /// Both ends at once.
-    InMemory,
 }
 
 pub(crate) struct Call {

@@ -11,8 +11,8 @@ use subcool_table::Table;
 use tokio::sync::watch;
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::budget::{JobBudget, Share};
-use crate::{answer, from_status, to_status};
+use crate::budget::{Budget, Share};
+use crate::status::{answer, from_status, to_status};
 
 /// A job holds its whole table in memory. This is 2 GiB of numbers.
 const MAX_JOB_CELLS: usize = 1 << 28;
@@ -81,7 +81,7 @@ where
 {
     let replies = async_stream::try_stream! {
         // Only jobs from the network have a budget: one in memory works on rows that its caller already holds.
-        let mut share = request.extensions().get().map(JobBudget::share);
+        let mut share = request.extensions().get().map(Budget::share);
         let (parameters, rows) = receive(request.into_inner(), &mut share).await?;
         // A watch keeps only the newest report, so a slow reader costs no memory.
         let (sender, mut reports) = watch::channel(None);
@@ -114,11 +114,20 @@ async fn receive<Q: Envelope>(mut requests: Streaming<Q>, share: &mut Option<Sha
     while let Some(mut request) = requests.try_next().await.map_err(from_status)? {
         received.take_rows(&mut request)?;
         if let Some(share) = share {
-            share.grow_to(received.cells * size_of::<f64>())?;
+            hold(share, received.cells * size_of::<f64>())?;
         }
         first.get_or_insert(request);
     }
     Ok((first.ok_or_else(|| Error::invalid("the stream ended before its first request"))?, received.into_table()?))
+}
+
+fn hold(share: &mut Share, bytes: usize) -> Result<()> {
+    let limit = share.budget.limit;
+    if bytes > limit {
+        let message = format!("this server takes jobs of up to {} MiB of rows (--max-job-mib)", limit >> 20);
+        return Err(Error::invalid(message).on_field("rows"));
+    }
+    share.grow_within(bytes, limit)
 }
 
 fn in_chunks<M: Envelope>(table: &Table) -> impl Iterator<Item = M> + Send + use<M> {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::LazyLock;
 
 use prost::Message;
-use prost_types::FileDescriptorSet;
 use prost_types::method_options::IdempotencyLevel;
+use prost_types::{FileDescriptorProto, FileDescriptorSet};
 
 /// The package's own descriptors, and those of the standard services that every server has.
 pub(crate) const DESCRIPTOR_SETS: [&[u8]; 4] = [
@@ -17,8 +17,10 @@ pub(crate) const DESCRIPTOR_SETS: [&[u8]; 4] = [
 
 static METHODS: LazyLock<BTreeMap<String, Method>> = LazyLock::new(|| {
     let decode = |bytes| FileDescriptorSet::decode(bytes).expect("descriptors are compiled in").file;
+    let files: Vec<_> = DESCRIPTOR_SETS.into_iter().flat_map(decode).collect();
+    let naming_a_fleet: BTreeSet<_> = files.iter().flat_map(messages_that_name_a_fleet).collect();
     let mut methods = BTreeMap::new();
-    for file in DESCRIPTOR_SETS.into_iter().flat_map(decode) {
+    for file in &files {
         for (service, rpc) in file.service.iter().flat_map(|it| it.method.iter().map(move |rpc| (it, rpc))) {
             let service = format!("{}.{}", file.package(), service.name());
             let level = rpc.options.as_ref().map(|options| options.idempotency_level()).unwrap_or_default();
@@ -27,6 +29,7 @@ static METHODS: LazyLock<BTreeMap<String, Method>> = LazyLock::new(|| {
                 name: format!("{service}/{}", rpc.name()),
                 stores_nothing: level == IdempotencyLevel::NoSideEffects || service.starts_with("grpc."),
                 is_repeatable: is_unary && level != IdempotencyLevel::IdempotencyUnknown,
+                keeps_to_a_fleet: naming_a_fleet.contains(rpc.input_type()) || service.starts_with("grpc."),
                 service,
             };
             methods.insert(format!("/{}", method.name), method);
@@ -35,12 +38,18 @@ static METHODS: LazyLock<BTreeMap<String, Method>> = LazyLock::new(|| {
     methods
 });
 
+fn messages_that_name_a_fleet(file: &FileDescriptorProto) -> impl Iterator<Item = String> {
+    let messages = file.message_type.iter().filter(|it| it.field.iter().any(|field| field.name() == "fleet"));
+    messages.map(|message| format!(".{}.{}", file.package(), message.name()))
+}
+
 /// Stands for every path that is no RPC, so that a caller cannot mint metric labels.
 static UNKNOWN: LazyLock<Method> = LazyLock::new(|| Method {
     name: "_OTHER".into(),
     service: "this server".into(),
     stores_nothing: false,
     is_repeatable: false,
+    keeps_to_a_fleet: false,
 });
 
 #[derive(Debug)]
@@ -52,6 +61,8 @@ pub(crate) struct Method {
     pub stores_nothing: bool,
     /// Whether it is one message each way, and safe to send twice.
     pub is_repeatable: bool,
+    /// Whether a token limited to fleets may call it: its request has a `fleet`, or it only describes the server.
+    pub keeps_to_a_fleet: bool,
 }
 
 impl Method {

@@ -57,8 +57,3 @@ pub fn respond<T>(result: Result<T>) -> Result<Response<T>, Status> {
 pub fn answer<T>(outcome: Result<Response<T>, Status>) -> Result<T> {
     outcome.map(Response::into_inner).map_err(from_status)
 }
-
-/// The innermost cause of a transport error, whose outer layers say only "transport error".
-pub(crate) fn root_cause(error: &(dyn std::error::Error + 'static)) -> String {
-    std::iter::successors(Some(error), |error| error.source()).last().unwrap_or(error).to_string()
-}

@@ -7,10 +7,11 @@ use clap::Args;
 use itertools::Itertools;
 use strum::{VariantArray, VariantNames};
 use subcool_core::{Error, Result};
-use subcool_runtime::{Access, Context, Pool, Server, ServerRole, ServerSettings, Token};
+use subcool_runtime::{Access, Context, Pool, Server, ServerRole, ServerSettings, Tokens};
 
 use crate::output::print;
 use crate::settings::{Connection, Settings, one_of};
+use crate::signals::StopSignals;
 use crate::wiring;
 
 /// Serve the gRPC API, or one of the services behind it
@@ -24,7 +25,7 @@ pub(crate) struct Serve {
     #[arg(value_parser = one_of::<ServerRole>(<ServerRole as VariantNames>::VARIANTS))]
     roles: Vec<ServerRole>,
 
-    /// The address to listen on; port 0 picks a free one
+    /// The address to listen on; port 0 picks a free one, and [::] is every IPv4 and IPv6 address
     #[arg(long, env = "SUBCOOL_LISTEN", default_value = "127.0.0.1:50051", value_name = "ADDRESS")]
     listen: SocketAddr,
 
@@ -37,7 +38,7 @@ pub(crate) struct Serve {
     #[arg(value_parser = service_location)]
     services: Vec<(ServerRole, String)>,
 
-    /// A file of tokens, one on each line, that may call everything
+    /// A file of tokens, one on each line, that may call everything; `TOKEN fleets=A,B` limits one to those fleets
     #[arg(long, env = "SUBCOOL_WRITE_TOKEN_FILE", value_name = "FILE")]
     write_token_file: Option<PathBuf>,
 
@@ -56,6 +57,10 @@ pub(crate) struct Serve {
     /// The MiB of rows that all open jobs may hold together; allow about eight times as much memory
     #[arg(long, env = "SUBCOOL_MAX_JOB_MIB", default_value = "2048", value_name = "N")]
     max_job_mib: NonZero<usize>,
+
+    /// The MiB that all open calls may take, each counted as 16 times its largest request
+    #[arg(long, env = "SUBCOOL_MAX_STEP_MIB", default_value = "1024", value_name = "N")]
+    max_step_mib: NonZero<usize>,
 
     /// How many short steps, and how many long fits, run at once [default: the number of cores]
     #[arg(long, env = "SUBCOOL_WORKERS", value_name = "N")]
@@ -109,16 +114,19 @@ impl Serve {
         }
     }
 
-    fn server_settings(&self, connection: &Connection) -> Result<ServerSettings> {
-        let tokens = |file: &Option<PathBuf>| file.as_deref().map_or(Ok(Vec::new()), Token::read_all);
-        let access = Access {
+    fn access(&self, connection: &Connection) -> Result<Access> {
+        let tokens = |file: &Option<PathBuf>| file.as_deref().map(Tokens::in_file).transpose();
+        Ok(Access {
             write_tokens: tokens(&self.write_token_file)?,
             read_tokens: tokens(&self.read_token_file)?,
             identity: connection.identity()?,
             client_authority: self.client_ca.clone(),
-        };
-        let is_open = self.write_token_file.is_none() && self.read_token_file.is_none() && self.client_ca.is_none();
-        if is_open && self.services.is_empty() && connection.token()?.is_some() {
+        })
+    }
+
+    fn server_settings(&self, connection: &Connection) -> Result<ServerSettings> {
+        let access = self.access(connection)?;
+        if access.is_open() && self.services.is_empty() && connection.token()?.is_some() {
             tracing::warn!("this server asks for no token: it is --write-token-file that sets the ones it accepts");
         }
         Ok(ServerSettings {
@@ -127,6 +135,7 @@ impl Serve {
             access,
             max_calls: self.max_calls.get(),
             max_job_bytes: self.max_job_mib.get().saturating_mul(1 << 20),
+            max_step_bytes: self.max_step_mib.get().saturating_mul(1 << 20),
             timeout: connection.timeout,
             drain_delay: self.drain_delay,
             drain_timeout: self.drain_timeout,
@@ -140,34 +149,4 @@ fn service_location(text: &str) -> Result<(ServerRole, String), String> {
         let services = <ServerRole as VariantArray>::VARIANTS.iter().filter(|role| **role != ServerRole::Gateway);
         format!("give ROLE=URL, where ROLE is one of {}", services.format(", "))
     })
-}
-
-/// Requests to stop, caught from the moment that this is made.
-#[cfg(unix)]
-struct StopSignals([tokio::signal::unix::Signal; 2]);
-
-#[cfg(unix)]
-impl StopSignals {
-    fn new() -> Result<Self> {
-        use tokio::signal::unix::{SignalKind, signal};
-        Ok(Self([signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?]))
-    }
-
-    async fn next(&mut self) {
-        futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
-    }
-}
-
-#[cfg(windows)]
-struct StopSignals(tokio::signal::windows::CtrlC);
-
-#[cfg(windows)]
-impl StopSignals {
-    fn new() -> Result<Self> {
-        Ok(Self(tokio::signal::windows::ctrl_c()?))
-    }
-
-    async fn next(&mut self) {
-        self.0.recv().await;
-    }
 }

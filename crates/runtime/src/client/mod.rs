@@ -1,5 +1,6 @@
 //! The calling end of a hop.
 
+mod patience;
 mod remote;
 mod replicas;
 mod target;
@@ -11,7 +12,9 @@ use std::time::Duration;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use http::{Request, Response};
+use http_body_util::{BodyExt, Full};
 use opentelemetry::Context;
+use patience::Attempts;
 use remote::Remote;
 pub use replicas::Resolver;
 use subcool_core::Result;
@@ -22,7 +25,10 @@ use tonic::body::Body;
 use tonic::service::Routes;
 use tower::{Service, ServiceExt};
 
-use crate::call::{Call, Side};
+use crate::call::Call;
+use crate::method::Method;
+use crate::side::Side;
+use crate::status::from_status;
 
 /// The way to a role, in this process or another. Generated clients take it, and cloning is cheap.
 ///
@@ -31,6 +37,7 @@ use crate::call::{Call, Side};
 pub struct Channel {
     way: Way,
     timeout: Option<Duration>,
+    is_patient: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -42,7 +49,7 @@ enum Way {
 impl Channel {
     /// Hands each encoded gRPC request straight to `routes`, with no socket between.
     pub fn in_memory(routes: Routes) -> Self {
-        Self { way: Way::InMemory(routes.prepare()), timeout: None }
+        Self { way: Way::InMemory(routes.prepare()), timeout: None, is_patient: false }
     }
 
     /// Connects to `url` on first use, with no credentials.
@@ -52,13 +59,60 @@ impl Channel {
 
     /// Connects on first use, and balances calls over every address that `resolver` finds for the URL's host.
     pub fn remote_with(url: &str, credentials: &Credentials, resolver: Resolver) -> Result<Self> {
-        Ok(Self { way: Way::Remote(Arc::new(Remote::new(Target::new(url, credentials)?, resolver))), timeout: None })
+        let remote = Remote::new(Target::new(url, credentials)?, resolver);
+        Ok(Self { way: Way::Remote(Arc::new(remote)), timeout: None, is_patient: false })
     }
 
     /// Ends each call, streams included, that takes longer than `timeout`.
     #[must_use]
     pub fn with_timeout(self, timeout: Option<Duration>) -> Self {
         Self { timeout, ..self }
+    }
+
+    /// For work that nobody watches: a unary call that is safe to repeat waits about a minute for a server that is
+    /// down or full, and logs that it does.
+    #[must_use]
+    pub fn patient(self) -> Self {
+        Self { is_patient: true, ..self }
+    }
+
+    /// Waits as a [`patient`](Self::patient) channel does, if this is one, for a job or stream that is safe to repeat.
+    pub async fn repeating<T, Attempt: Future<Output = Result<T>>>(&self, attempt: impl Fn() -> Attempt) -> Result<T> {
+        let mut attempts = Attempts::start();
+        loop {
+            let error = match attempt().await {
+                Err(error) if self.is_patient && error.is_transient() => error,
+                outcome => return outcome,
+            };
+            if !attempts.wait_out(&error.to_string()).await {
+                return Err(error);
+            }
+        }
+    }
+
+    async fn send_patiently(self, request: Request<Body>) -> Result<Response<Body>, Status> {
+        let (head, body) = request.into_parts();
+        let (body, mut attempts) = (Full::new(body.collect().await?.to_bytes()), Attempts::start());
+        loop {
+            let outcome = self.way.clone().send(Request::from_parts(head.clone(), Body::new(body.clone()))).await;
+            let status = match &outcome {
+                Ok(response) => Status::from_header_map(response.headers()),
+                Err(status) => Some(status.clone()),
+            };
+            match status.map(from_status) {
+                Some(error) if error.is_transient() && attempts.wait_out(&error.to_string()).await => {}
+                _ => return outcome,
+            }
+        }
+    }
+}
+
+impl Way {
+    async fn send(self, request: Request<Body>) -> Result<Response<Body>, Status> {
+        match self {
+            Self::InMemory(routes) => routes.oneshot(request).await.map_err(|never| match never {}),
+            Self::Remote(remote) => remote.send(request).await,
+        }
     }
 }
 
@@ -72,14 +126,11 @@ impl Service<Request<Body>> for Channel {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let start = |side| Call::start(side, &request, Context::current(), self.timeout);
-        match self.way.clone() {
-            Way::InMemory(routes) => start(Side::InMemory).run(routes.oneshot(request).map(infallible)).map(Ok).boxed(),
-            Way::Remote(remote) => start(Side::Client).run(remote.send(request)).map(Ok).boxed(),
+        let side = if matches!(self.way, Way::InMemory(_)) { Side::InMemory } else { Side::Client };
+        let call = Call::start(side, &request, Context::current(), self.timeout);
+        if self.is_patient && Method::at(request.uri().path()).is_repeatable {
+            return call.run(self.clone().send_patiently(request)).map(Ok).boxed();
         }
+        call.run(self.way.clone().send(request)).map(Ok).boxed()
     }
-}
-
-fn infallible<T>(Ok(value): Result<T, std::convert::Infallible>) -> Result<T, Status> {
-    Ok(value)
 }

@@ -12,20 +12,21 @@ use http::{Request, Response};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full};
 use opentelemetry::Context;
+use subcool_store::{RETRY_SPAN, root_cause};
 use tonic::body::Body;
 use tonic::{Code, Status};
 use tower::ServiceExt;
 
-use super::replicas::{Replicas, Resolver, lock};
+use super::patience::Attempts;
+use super::replicas::{Replicas, Resolver};
 use super::target::Target;
 use crate::deadline::Deadline;
+use crate::lock::lock;
 use crate::method::Method;
-use crate::status::root_cause;
 use crate::telemetry::pass_on_trace;
 
-/// The longest pause before each retry. They bridge the loss of one replica, and not an outage.
-const PAUSES: [Duration; 4] =
-    [Duration::from_millis(5), Duration::from_millis(40), Duration::from_millis(200), Duration::from_millis(600)];
+/// Long enough to bridge the loss of one replica, and not an outage.
+const FAILOVER_SPAN: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
 pub(super) struct Remote {
@@ -54,23 +55,25 @@ impl Remote {
     /// Any call is tried again while nothing of it has been sent, and a repeatable one even after that.
     pub(super) async fn send(self: Arc<Self>, request: Request<Body>) -> Result<Response<Body>, Status> {
         let (mut head, mut body) = request.into_parts();
-        head.headers.extend(self.target.token.as_ref().map(|token| (AUTHORIZATION, token.header())));
+        head.headers.extend(self.target.token.as_ref().and_then(|tokens| Some((AUTHORIZATION, tokens.header()?))));
         pass_on_trace(&mut head.headers);
         let mut copy = None;
         if Method::at(head.uri.path()).is_repeatable {
             body = Body::new(copy.insert(Full::new(body.collect().await?.to_bytes())).clone());
         }
-        let mut pauses = PAUSES.into_iter();
+        let mut attempts = Attempts::start();
         loop {
             let Setback { status, unsent } = match self.attempt(head.clone(), body, copy.is_some()).await {
                 Ok(response) => return Ok(response),
                 Err(setback) => setback,
             };
-            let Some((again, pause)) = unsent.or_else(|| copy.clone().map(Body::new)).zip(pauses.next()) else {
+            let Some(again) = unsent.or_else(|| copy.clone().map(Body::new)) else { return Err(status) };
+            // A frozen replica takes a while to show, and another may still answer.
+            let has_spare = status.code() == Code::Unavailable && self.replicas.has_a_sound_one();
+            if !attempts.pause_within(if has_spare { RETRY_SPAN } else { FAILOVER_SPAN }).await {
                 return Err(status);
-            };
+            }
             tracing::debug!(cause = status.message(), "retrying a call");
-            tokio::time::sleep(pause.mul_f64(rand::random_range(0.5..1.0))).await;
             body = again;
         }
     }

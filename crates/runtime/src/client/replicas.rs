@@ -1,7 +1,7 @@
 //! The servers behind one name. A connection sticks to one server, so there is one for each address.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use std::{fmt, io};
 
@@ -11,8 +11,9 @@ use tokio::sync::Notify;
 use tokio::time::{Instant, timeout};
 use tonic::Status;
 
-use super::target::Target;
-use crate::to_status;
+use super::target::{Target, Tls};
+use crate::lock::lock;
+use crate::status::to_status;
 
 const LOOKUP_TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -60,6 +61,8 @@ pub(super) struct Replica {
     /// Wakes the calls that still wait for this replica's connection.
     pub failure: Notify,
     address: SocketAddr,
+    /// What its connections are made with.
+    tls: Arc<Tls>,
     failed_at: Mutex<Option<Instant>>,
 }
 
@@ -105,6 +108,10 @@ impl Replicas {
         Ok(picked)
     }
 
+    pub(super) fn has_a_sound_one(&self) -> bool {
+        lock(&self.known).replicas.iter().any(|replica| replica.recent_failure().is_none())
+    }
+
     /// Whether this caller should look the name up. The others carry on with the addresses at hand.
     fn claim_lookup(&self) -> bool {
         let mut known = lock(&self.known);
@@ -122,24 +129,20 @@ impl Replicas {
         let addresses = found
             .unwrap_or_else(|elapsed| Err(elapsed.into()))
             .map_err(|error| Status::unavailable(format!("cannot find {}: {error}", target.host)))?;
-        let replicas = &mut lock(&self.known).replicas;
-        replicas.retain(|replica| addresses.contains(&replica.address));
+        let (tls, replicas) = (target.tls.get(), &mut lock(&self.known).replicas);
+        replicas.retain(|replica| addresses.contains(&replica.address) && Arc::ptr_eq(&replica.tls, &tls));
         for address in addresses {
             if replicas.iter().all(|replica| replica.address != address) {
-                let channel = target.connect(address).map_err(to_status)?;
+                let channel = target.connect(address, &tls).map_err(to_status)?;
                 replicas.push(Arc::new(Replica {
                     channel,
                     failure: Notify::new(),
                     address,
+                    tls: Arc::clone(&tls),
                     failed_at: Mutex::default(),
                 }));
             }
         }
         Ok(())
     }
-}
-
-/// Every value locked here is whole between statements, so a panic elsewhere leaves nothing to distrust.
-pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -1,21 +1,24 @@
 use std::net::{IpAddr, SocketAddr};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use http::Uri;
 use subcool_core::{Error, Result};
-use tonic::transport::{ClientTlsConfig, Endpoint};
+use subcool_store::LONGEST_SILENCE;
+use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
 
-use crate::secrets::read_authority;
-use crate::status::root_cause;
-use crate::{KeyPair, Token, http2};
+use crate::keys::{KeyPair, read_certificates, tls_files, unusable};
+use crate::limits::{CLIENT_STREAM_WINDOW, CONNECTION_WINDOW, FRAME_BYTES};
+use crate::renewed::Renewed;
+use crate::tokens::Tokens;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// How a client proves itself to a server, and whom it trusts.
 #[derive(Clone, Debug, Default)]
 pub struct Credentials {
-    pub token: Option<Token>,
+    /// The first of these is sent.
+    pub token: Option<Tokens>,
     /// Lets the token travel without TLS to another host, as inside a mesh that encrypts for it.
     pub allow_plaintext: bool,
     /// The authority that signed the server's certificate, in place of the system's.
@@ -30,9 +33,11 @@ pub(super) struct Target {
     pub url: Uri,
     pub host: String,
     pub port: u16,
-    pub token: Option<Token>,
-    tls: Option<ClientTlsConfig>,
+    pub token: Option<Tokens>,
+    pub tls: Renewed<Tls>,
 }
+
+pub(super) type Tls = Option<ClientTlsConfig>;
 
 impl Target {
     pub(super) fn new(text: &str, credentials: &Credentials) -> Result<Self> {
@@ -58,30 +63,29 @@ impl Target {
                 "the token would travel in clear to {host}; use https://, or --allow-plaintext if the network encrypts"
             )));
         }
-        let tls = is_tls.then(|| tls_config(&host, credentials)).transpose()?;
-        let target = Self { url, host, port, token: credentials.token.clone(), tls };
-        // A bad key is refused now, and not at the first call.
-        target.endpoint(target.url.clone())?;
-        Ok(target)
+        let Credentials { token, authority, identity, .. } = credentials.clone();
+        let (files, name) = (tls_files(identity.as_ref(), authority.as_ref()), host.clone());
+        let load = move || is_tls.then(|| tls_config(&name, authority.as_deref(), identity.as_ref())).transpose();
+        Ok(Self { url, host, port, token, tls: Renewed::new(files, load)? })
     }
 
     /// A connection to `address` that opens on first use, and again whenever it has closed.
-    pub(super) fn connect(&self, address: SocketAddr) -> Result<tonic::transport::Channel> {
-        let scheme = if self.tls.is_some() { "https" } else { "http" };
-        Ok(self.endpoint(format!("{scheme}://{address}").parse().map_err(Error::internal)?)?.connect_lazy())
-    }
-
-    fn endpoint(&self, url: Uri) -> Result<Endpoint> {
-        let endpoint = Endpoint::from(url)
+    pub(super) fn connect(&self, address: SocketAddr, tls: &Tls) -> Result<tonic::transport::Channel> {
+        let scheme = if tls.is_some() { "https" } else { "http" };
+        let mut endpoint = Endpoint::from_shared(format!("{scheme}://{address}"))
+            .map_err(Error::internal)?
             .origin(self.url.clone())
             .connect_timeout(CONNECT_TIMEOUT)
-            .initial_stream_window_size(http2::STREAM_WINDOW)
-            .initial_connection_window_size(http2::CONNECTION_WINDOW)
-            .max_frame_size(http2::FRAME_BYTES)
-            .http2_keep_alive_interval(http2::KEEP_ALIVE)
-            .keep_alive_timeout(http2::KEEP_ALIVE);
-        let Some(tls) = self.tls.clone() else { return Ok(endpoint) };
-        endpoint.tls_config(tls).map_err(|error| Error::invalid(format!("cannot set up TLS: {}", root_cause(&error))))
+            .initial_stream_window_size(CLIENT_STREAM_WINDOW)
+            .initial_connection_window_size(CONNECTION_WINDOW)
+            .max_frame_size(FRAME_BYTES)
+            // A busy server still answers pings, and a frozen one does not.
+            .http2_keep_alive_interval(LONGEST_SILENCE / 2)
+            .keep_alive_timeout(LONGEST_SILENCE / 2);
+        if let Some(tls) = tls {
+            endpoint = endpoint.tls_config(tls.clone()).map_err(unusable)?;
+        }
+        Ok(endpoint.connect_lazy())
     }
 }
 
@@ -89,14 +93,16 @@ fn is_loopback(host: &str) -> bool {
     host.eq_ignore_ascii_case("localhost") || host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
 }
 
-fn tls_config(host: &str, credentials: &Credentials) -> Result<ClientTlsConfig> {
+fn tls_config(host: &str, authority: Option<&Path>, identity: Option<&KeyPair>) -> Result<ClientTlsConfig> {
     let config = ClientTlsConfig::new().domain_name(host).timeout(CONNECT_TIMEOUT);
-    let config = match &credentials.authority {
-        Some(file) => config.ca_certificate(read_authority(file)?),
+    let mut config = match authority {
+        Some(file) => config.ca_certificate(Certificate::from_pem(read_certificates(file)?)),
         None => config.with_native_roots(),
     };
-    Ok(match &credentials.identity {
-        Some(pair) => config.identity(pair.read()?),
-        None => config,
-    })
+    if let Some((chain, key)) = identity.map(KeyPair::read).transpose()? {
+        config = config.identity(Identity::from_pem(chain, key));
+    }
+    // A bad key is refused now, and not at the first call. Nothing connects.
+    Endpoint::from_static("https://localhost").tls_config(config.clone()).map_err(unusable)?;
+    Ok(config)
 }

@@ -1,25 +1,23 @@
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::time::Duration;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use http::HeaderMap;
 use http::header::AUTHORIZATION;
-use subcool_core::{Error, Result};
-use tonic::Status;
-use tonic::transport::ServerTlsConfig;
+use subcool_core::{Error, ErrorKind, Result};
 
-use crate::method::Method;
-use crate::secrets::read_authority;
-use crate::{KeyPair, Token};
-
-const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+use crate::caller::Caller;
+use crate::keys::KeyPair;
+use crate::tokens::Tokens;
 
 /// Who may call a server. Where both tokens and client certificates are set, a caller needs both.
+///
+/// Every file is loaded again when it changes.
 #[derive(Clone, Debug, Default)]
 pub struct Access {
-    pub write_tokens: Vec<Token>,
+    pub write_tokens: Option<Tokens>,
     /// These may call only the RPCs that store nothing.
-    pub read_tokens: Vec<Token>,
+    pub read_tokens: Option<Tokens>,
     /// The server's certificate, which turns TLS on.
     pub identity: Option<KeyPair>,
     /// The authority that must have signed each client's certificate.
@@ -32,7 +30,7 @@ impl Access {
         if address.ip().is_loopback() {
             return Ok(());
         }
-        if !self.has_tokens() && self.client_authority.is_none() {
+        if self.is_open() {
             return Err(Error::invalid(format!(
                 "{address} can be reached from other hosts, so callers must be checked: give --write-token-file or \
                  --read-token-file, or --client-ca for mutual TLS"
@@ -44,42 +42,40 @@ impl Access {
         Ok(())
     }
 
-    pub(super) fn tls(&self) -> Result<Option<ServerTlsConfig>> {
-        let Some(identity) = &self.identity else {
-            let lone_authority = || Error::invalid("--client-ca needs --tls-cert and --tls-key");
-            return if self.client_authority.is_some() { Err(lone_authority()) } else { Ok(None) };
-        };
-        let config = ServerTlsConfig::new().identity(identity.read()?).timeout(HANDSHAKE_TIMEOUT);
-        Ok(Some(match &self.client_authority {
-            Some(file) => config.client_ca_root(read_authority(file)?),
-            None => config,
-        }))
+    /// The caller who sent `headers`. A token may come as `Bearer`, as InfluxDB's `Token`, or as a `Basic` password.
+    pub fn admit(&self, headers: &HeaderMap) -> Result<Caller> {
+        self.admit_token(presented_token(headers).as_deref())
     }
 
-    pub(super) fn admit(&self, method: &Method, headers: &HeaderMap) -> Result<(), Status> {
-        if !self.has_tokens() {
-            return Ok(());
+    /// The caller who presents `token`, or none.
+    pub fn admit_token(&self, token: Option<&str>) -> Result<Caller> {
+        if !self.asks_for_tokens() {
+            return Ok(Caller::TRUSTED);
         }
-        let Method { name, service, stores_nothing, .. } = method;
-        let token = bearer_token(headers).ok_or_else(|| {
-            Status::unauthenticated(format!("{service} needs a token, sent as `authorization: Bearer TOKEN`"))
-        })?;
-        match (Token::any_is(&self.write_tokens, token), Token::any_is(&self.read_tokens, token)) {
-            (true, _) => Ok(()),
-            (false, true) if *stores_nothing => Ok(()),
-            (false, true) => Err(Status::permission_denied(format!("the token is read-only, and {name} may write"))),
-            (false, false) => Err(Status::unauthenticated(format!("{service} does not know the token"))),
-        }
+        let refuse = |cause| Error::new(ErrorKind::Unauthenticated, cause);
+        let token = token.ok_or_else(|| refuse("this server needs a token, sent as `authorization: Bearer TOKEN`"))?;
+        let reach = |tokens: &Option<Tokens>| tokens.as_ref()?.reach_of(token);
+        Caller::new(reach(&self.read_tokens), reach(&self.write_tokens))
+            .ok_or_else(|| refuse("this server does not know the token"))
     }
 
-    fn has_tokens(&self) -> bool {
-        !self.write_tokens.is_empty() || !self.read_tokens.is_empty()
+    pub fn asks_for_tokens(&self) -> bool {
+        self.write_tokens.is_some() || self.read_tokens.is_some()
+    }
+
+    /// Whether anyone who can connect may do anything.
+    pub fn is_open(&self) -> bool {
+        !self.asks_for_tokens() && self.client_authority.is_none()
     }
 }
 
-fn bearer_token(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, token) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+fn presented_token(headers: &HeaderMap) -> Option<String> {
+    let (scheme, text) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    match scheme.to_ascii_lowercase().as_str() {
+        "bearer" | "token" => Some(text.trim().to_owned()),
+        "basic" => Some(str::from_utf8(&BASE64_STANDARD.decode(text.trim()).ok()?).ok()?.split_once(':')?.1.to_owned()),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -88,7 +84,7 @@ mod tests {
 
     #[test]
     fn only_loopback_may_go_unguarded() {
-        let tokens = vec![Token::new("0123456789abcdef").unwrap()];
+        let tokens = Some(Tokens::new("0123456789abcdef").unwrap());
         let identity = Some(KeyPair { certificate: "tls.crt".into(), key: "tls.key".into() });
         let cases = [
             (Access::default(), false),

@@ -8,16 +8,24 @@ use futures::future::BoxFuture;
 use http::{Request, Response};
 use http_body_util::BodyExt;
 use tokio::sync::Semaphore;
+use tokio::time::{Instant, sleep};
 use tonic::Status;
 use tonic::body::Body;
 use tonic::service::Routes;
 use tower::{Service, ServiceExt};
 
-use super::{Access, ServerSettings};
-use crate::budget::JobBudget;
-use crate::call::{Call, Side};
+use super::access::Access;
+use super::metering::Meter;
+use super::settings::ServerSettings;
+use crate::budget::Budget;
+use crate::call::Call;
 use crate::method::Method;
+use crate::side::Side;
+use crate::status::to_status;
 use crate::telemetry::callers_trace;
+
+/// Time for the last trailers to leave, and for a call that was already on its way to arrive.
+const QUIET_SPAN: Duration = Duration::from_secs(1);
 
 /// What each call from the network passes before it reaches its service: a token check and the server's limits.
 #[derive(Clone)]
@@ -25,35 +33,50 @@ pub(super) struct Gate {
     routes: Routes,
     access: Arc<Access>,
     places: Arc<Semaphore>,
-    budget: JobBudget,
+    max_calls: usize,
+    jobs: Budget,
+    steps: Budget,
     timeout: Option<Duration>,
 }
 
 impl Gate {
     pub(super) fn new(routes: Routes, settings: &ServerSettings) -> Self {
-        let places = Arc::new(Semaphore::new(settings.max_calls.min(Semaphore::MAX_PERMITS)));
+        let max_calls = settings.max_calls.min(Semaphore::MAX_PERMITS);
         Self {
             routes: routes.prepare(),
             access: Arc::new(settings.access.clone()),
-            places,
-            budget: JobBudget::new(settings.max_job_bytes),
+            places: Arc::new(Semaphore::new(max_calls)),
+            max_calls,
+            jobs: Budget::new(settings.max_job_bytes),
+            steps: Budget::new(settings.max_step_bytes),
             timeout: settings.timeout,
         }
     }
 
+    /// Ends once no call has been seen open for a moment.
+    pub(super) async fn fallen_quiet(&self) {
+        let mut busy_at = Instant::now();
+        while busy_at.elapsed() < QUIET_SPAN {
+            sleep(QUIET_SPAN / 20).await;
+            if self.places.available_permits() < self.max_calls {
+                busy_at = Instant::now();
+            }
+        }
+    }
+
     async fn pass(self, mut request: Request<Body>) -> Result<Response<Body>, Status> {
-        self.access.admit(Method::at(request.uri().path()), request.headers())?;
+        let method = Method::at(request.uri().path());
+        let caller = self.access.admit(request.headers()).map_err(|error| to_status(error.about(&method.service)))?;
+        caller.check_method(method).map_err(to_status)?;
         let full = |_| Status::resource_exhausted("the server has as many open calls as it takes; try again shortly");
-        let place = self.places.try_acquire_owned().map_err(full)?;
-        request.extensions_mut().insert(self.budget);
+        let meter = Meter::new(&self.steps, self.places.try_acquire_owned().map_err(full)?);
+        request.extensions_mut().insert(caller);
+        request.extensions_mut().insert(self.jobs);
         // tonic would hand a cancelled upload to the service as if it were complete.
         let broken_off = |error: Status| Status::aborted(format!("the requests broke off: {}", error.message()));
-        let Ok(response) = self.routes.oneshot(request.map(|body| body.map_err(broken_off))).await;
-        let keep_place = move |frame| {
-            let _ = &place;
-            frame
-        };
-        Ok(response.map(|body| Body::new(body.map_frame(keep_place))))
+        let request = request.map(|body| Arc::clone(&meter).requests(Body::new(body.map_err(broken_off))));
+        let Ok(response) = self.routes.oneshot(request).await;
+        Ok(response.map(|body| meter.responses(body)))
     }
 }
 

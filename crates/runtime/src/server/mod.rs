@@ -1,100 +1,60 @@
 //! The serving end of a hop.
 
 mod access;
+mod connection;
 mod discovery;
 mod gate;
+mod listener;
+mod metering;
+mod settings;
+mod tls;
 
-use std::net::SocketAddr;
 use std::time::Duration;
 
 pub use access::Access;
+pub use connection::Connection;
 use futures::FutureExt;
 use gate::Gate;
-use strum::{Display, EnumString, VariantArray, VariantNames};
+pub use listener::{Listener, Protocol};
+pub use settings::{ServerRole, ServerSettings};
 use subcool_core::{Error, Result};
+use subcool_store::root_cause;
 use tokio::time::sleep;
 use tonic::service::Routes;
-use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 
-use crate::http2;
-use crate::status::root_cause;
+use crate::limits::{CONNECTION_WINDOW, FRAME_BYTES, KEEP_ALIVE, SERVER_STREAM_WINDOW};
 
 /// Most gRPC clients look a name up again, and so find new replicas, only when asked to reconnect. Open calls go on.
 const CONNECTION_AGE: Duration = Duration::from_mins(5);
-
-/// A part of the product that can run in a process of its own.
-#[derive(Clone, Copy, Debug, Display, EnumString, PartialEq, Eq, PartialOrd, Ord, VariantArray, VariantNames)]
-#[strum(serialize_all = "kebab-case")]
-pub enum ServerRole {
-    Gateway,
-    Features,
-    EvidenceFusion,
-    Augmentation,
-    Embedding,
-    Diagnosis,
-}
-
-/// How a server listens, whom it lets in, and how it stops.
-#[derive(Clone, Debug)]
-pub struct ServerSettings {
-    pub address: SocketAddr,
-    /// Serves health and nothing else, with no token and no TLS, because that is all that probes can do.
-    pub health_address: Option<SocketAddr>,
-    pub access: Access,
-    /// Calls past this many at once are refused.
-    pub max_calls: usize,
-    /// The rows that all open jobs may hold together. Their work takes a few times as much.
-    pub max_job_bytes: usize,
-    /// The longest that any call may take, whatever its caller allows.
-    pub timeout: Option<Duration>,
-    /// How long a stopping server still takes new calls, while its clients learn that it is leaving.
-    pub drain_delay: Duration,
-    /// How long it then waits for the open calls.
-    pub drain_timeout: Duration,
-}
 
 /// Bound sockets that will serve gRPC, with health and reflection.
 #[derive(Debug)]
 pub struct Server {
     settings: ServerSettings,
-    transport: tonic::transport::Server,
-    incoming: TcpIncoming,
-    probes: Option<TcpIncoming>,
+    listener: Listener,
+    probes: Option<Listener>,
 }
 
 impl Server {
     /// Checks the settings, and only then listens.
-    pub fn bind(mut settings: ServerSettings) -> Result<Self> {
-        let mut transport = tonic::transport::Server::builder()
-            .initial_stream_window_size(http2::STREAM_WINDOW)
-            .initial_connection_window_size(http2::CONNECTION_WINDOW)
-            .max_frame_size(http2::FRAME_BYTES)
-            .http2_keepalive_interval(Some(http2::KEEP_ALIVE))
-            .http2_keepalive_timeout(Some(http2::KEEP_ALIVE))
-            .max_connection_age(CONNECTION_AGE);
-        if let Some(tls) = settings.access.tls()? {
-            let unusable = |error| Error::invalid(format!("cannot set up TLS: {}", root_cause(&error)));
-            transport = transport.tls_config(tls).map_err(unusable)?;
-        }
-        settings.access.check_exposure(settings.address)?;
-        let incoming = listen(&mut settings.address)?;
-        let probes = settings.health_address.as_mut().map(listen).transpose()?;
-        Ok(Self { settings, transport, incoming, probes })
+    pub fn bind(settings: ServerSettings) -> Result<Self> {
+        let listener = Listener::bind(settings.address, &settings.access, Protocol::Grpc)?;
+        let probes = settings.health_address.map(Listener::unguarded).transpose()?;
+        Ok(Self { settings, listener, probes })
     }
 
     pub fn url(&self) -> String {
-        let scheme = if self.settings.access.identity.is_some() { "https" } else { "http" };
-        format!("{scheme}://{}", self.settings.address)
+        self.listener.url()
     }
 
     pub fn health_url(&self) -> Option<String> {
-        self.settings.health_address.map(|address| format!("http://{address}"))
+        self.probes.as_ref().map(Listener::url)
     }
 
     /// Serves `routes` until `shutdown`, and then drains: health fails, new calls stop, and open ones may finish.
     pub async fn serve(self, routes: Routes, shutdown: impl Future<Output = ()>) -> Result<()> {
-        let Self { settings, transport, incoming, probes } = self;
+        let Self { settings, listener, probes } = self;
         let (routes, health) = discovery::describe(routes).await?;
         let closed = async {
             shutdown.await;
@@ -105,10 +65,13 @@ impl Server {
         .shared();
         let probes = async {
             let Some(probes) = probes else { return std::future::pending().await };
-            tonic::transport::Server::builder().add_service(health.service()).serve_with_incoming(probes).await
+            transport().add_service(health.service()).serve_with_incoming(probes.connections()).await
         };
+        let gate = Gate::new(routes, &settings);
         let served = tokio::select! {
-            served = transport.serve_with_incoming_shutdown(Gate::new(routes, &settings), incoming, closed.clone()) => served,
+            served = transport().serve_with_incoming_shutdown(gate.clone(), listener.connections(), closed.clone()) => served,
+            // A connection with no call on it, whose client never says goodbye, is not worth waiting for.
+            () = closed.clone().then(|()| gate.fallen_quiet()) => Ok(()),
             failed = probes => failed,
             () = closed.then(|()| sleep(settings.drain_timeout)) => {
                 tracing::warn!("the time to drain is up; the calls still open are cut off");
@@ -119,10 +82,12 @@ impl Server {
     }
 }
 
-/// Listens on `address`, and fills in its port if that was left to the system.
-fn listen(address: &mut SocketAddr) -> Result<TcpIncoming> {
-    let incoming =
-        TcpIncoming::bind(*address).map_err(|error| Error::internal(format!("cannot listen on {address}: {error}")))?;
-    *address = incoming.local_addr()?;
-    Ok(incoming.with_nodelay(Some(true)))
+fn transport() -> tonic::transport::Server {
+    tonic::transport::Server::builder()
+        .initial_stream_window_size(SERVER_STREAM_WINDOW)
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        .max_frame_size(FRAME_BYTES)
+        .http2_keepalive_interval(Some(KEEP_ALIVE))
+        .http2_keepalive_timeout(Some(KEEP_ALIVE))
+        .max_connection_age(CONNECTION_AGE)
 }

@@ -1,5 +1,8 @@
 //! OTLP exporters, set up by the standard environment variables. They send in batches from threads of their own.
 
+use std::path::Path;
+use std::time::Duration;
+
 use opentelemetry::KeyValue;
 use opentelemetry_otlp::{LogExporter, MetricExporter, RetryPolicy, SpanExporter, WithHttpConfig, WithTonicConfig};
 use opentelemetry_sdk::Resource;
@@ -8,7 +11,12 @@ use opentelemetry_sdk::metrics::SdkMeterProvider;
 use opentelemetry_sdk::resource::{EnvResourceDetector, TelemetryResourceDetector};
 use opentelemetry_sdk::trace::SdkTracerProvider;
 use subcool_core::{Error, Result};
-use tonic::transport::ClientTlsConfig;
+use tonic::transport::{Certificate, ClientTlsConfig};
+
+use crate::keys::{read_certificates, unusable};
+
+/// The specification's default for `OTEL_EXPORTER_OTLP_TIMEOUT`.
+const EXPORT_TIMEOUT_MILLIS: u64 = 10_000;
 
 #[derive(Debug)]
 pub(super) struct Providers {
@@ -26,10 +34,12 @@ macro_rules! exporter {
         transport($signal)?
             .map(|transport| match transport {
                 Transport::Http => builder.with_http().with_retry_policy(once).build(),
+                Transport::HttpBy(client) => {
+                    builder.with_http().with_http_client(client).with_retry_policy(once).build()
+                }
                 Transport::Grpc => builder.with_tonic().with_retry_policy(once).build(),
-                Transport::GrpcWithTls => {
-                    let tls = ClientTlsConfig::new().with_native_roots();
-                    builder.with_tonic().with_tls_config(tls).with_retry_policy(once).build()
+                Transport::GrpcWithTls(tls) => {
+                    builder.with_tonic().with_tls_config(*tls).with_retry_policy(once).build()
                 }
             })
             .transpose()
@@ -59,8 +69,9 @@ impl Providers {
 
 enum Transport {
     Http,
+    HttpBy(reqwest::blocking::Client),
     Grpc,
-    GrpcWithTls,
+    GrpcWithTls(Box<ClientTlsConfig>),
 }
 
 /// A signal is exported only to an endpoint that the user named.
@@ -74,12 +85,31 @@ fn transport(signal: &str) -> Result<Option<Transport>> {
             .or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
     };
     let Some(endpoint) = setting("ENDPOINT") else { return Ok(None) };
-    match setting("PROTOCOL").as_deref() {
-        None | Some("http/protobuf") => Ok(Some(Transport::Http)),
-        Some("grpc") if endpoint.starts_with("http://") => Ok(Some(Transport::Grpc)),
-        Some("grpc") => Ok(Some(Transport::GrpcWithTls)),
-        Some(other) => Err(Error::invalid(format!("the OTLP protocol `{other}` is not one of http/protobuf, grpc"))),
-    }
+    // The exporters do not read this standard variable. `SSL_CERT_FILE` would replace the store's roots too.
+    let authority = setting("CERTIFICATE").map(|file| read_certificates(Path::new(&file))).transpose()?;
+    Ok(Some(match (setting("PROTOCOL").as_deref(), authority) {
+        (None | Some("http/protobuf"), None) => Transport::Http,
+        (None | Some("http/protobuf"), Some(pem)) => {
+            let millis = setting("TIMEOUT").and_then(|text| text.parse().ok()).unwrap_or(EXPORT_TIMEOUT_MILLIS);
+            Transport::HttpBy(client_trusting(&pem, Duration::from_millis(millis))?)
+        }
+        (Some("grpc"), _) if endpoint.starts_with("http://") => Transport::Grpc,
+        (Some("grpc"), None) => Transport::GrpcWithTls(ClientTlsConfig::new().with_native_roots().into()),
+        (Some("grpc"), Some(pem)) => {
+            Transport::GrpcWithTls(ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem)).into())
+        }
+        (Some(other), _) => {
+            return Err(Error::invalid(format!("the OTLP protocol `{other}` is not one of http/protobuf, grpc")));
+        }
+    }))
+}
+
+fn client_trusting(authority: &str, timeout: Duration) -> Result<reqwest::blocking::Client> {
+    let roots = reqwest::Certificate::from_pem_bundle(authority.as_bytes()).map_err(unusable)?;
+    // A blocking client may not be built on one of the runtime's threads.
+    let built =
+        std::thread::spawn(move || reqwest::blocking::Client::builder().tls_certs_only(roots).timeout(timeout).build());
+    built.join().map_err(|_| Error::internal("cannot start the telemetry client"))?.map_err(unusable)
 }
 
 fn resource(service: &str, instance: &str) -> Resource {

@@ -8,7 +8,6 @@ use opentelemetry::trace::TraceContextExt;
 use opentelemetry_appender_tracing::layer::OpenTelemetryTracingBridge;
 use opentelemetry_sdk::logs::SdkLoggerProvider;
 use serde_json::{Map, Value};
-use strum::{Display, EnumString, VariantNames};
 use subcool_core::{Error, Result};
 use tracing::field::{Field, Visit};
 use tracing::level_filters::LevelFilter;
@@ -19,15 +18,7 @@ use tracing_subscriber::fmt::{FmtContext, FormatEvent, FormatFields};
 use tracing_subscriber::prelude::*;
 use tracing_subscriber::registry::LookupSpan;
 
-use super::TelemetrySettings;
-
-/// How log lines are written.
-#[derive(Clone, Copy, Debug, Display, EnumString, PartialEq, Eq, VariantNames)]
-#[strum(serialize_all = "lowercase")]
-pub enum LogFormat {
-    Text,
-    Json,
-}
+use super::settings::{LogFormat, TelemetrySettings};
 
 pub(super) fn start(settings: &TelemetrySettings, export: Option<&SdkLoggerProvider>) -> Result<()> {
     // Libraries only ever warn: their detailed logs may print headers, and with them tokens.

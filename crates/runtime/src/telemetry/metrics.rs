@@ -1,13 +1,13 @@
 //! The product's metrics. No label names a unit, a model or a caller, so a larger fleet makes no more series.
 
 use std::sync::OnceLock;
-use std::time::{Duration, Instant};
+use std::time::{Duration, Instant, SystemTime};
 
 use opentelemetry::KeyValue;
-use opentelemetry::metrics::{Counter, Histogram, MeterProvider, UpDownCounter};
+use opentelemetry::metrics::{Counter, Gauge, Histogram, MeterProvider, UpDownCounter};
 use opentelemetry_sdk::metrics::SdkMeterProvider;
 
-use crate::call::Side;
+use crate::side::Side;
 
 /// From a step on one row to a long training.
 const SECONDS: [f64; 16] =
@@ -21,6 +21,10 @@ struct Instruments {
     queued: UpDownCounter<i64>,
     rows: Counter<u64>,
     incidents: Counter<u64>,
+    points: Counter<u64>,
+    last_push: Gauge<f64>,
+    newest_reading: Gauge<f64>,
+    next_run: Gauge<f64>,
 }
 
 pub(super) fn start(provider: &SdkMeterProvider) {
@@ -28,6 +32,7 @@ pub(super) fn start(provider: &SdkMeterProvider) {
     let durations = |name, description| {
         meter.f64_histogram(name).with_description(description).with_unit("s").with_boundaries(SECONDS.into()).build()
     };
+    let moment = |name, description| meter.f64_gauge(name).with_description(description).with_unit("s").build();
     // Every process reports this one even when idle, so that silence means trouble.
     let started = Instant::now();
     let uptime = meter.f64_observable_gauge("process.uptime").with_unit("s");
@@ -38,6 +43,10 @@ pub(super) fn start(provider: &SdkMeterProvider) {
         queued: meter.i64_up_down_counter("subcool.queue.waiting").with_description("Tasks waiting for a core").build(),
         rows: meter.u64_counter("subcool.rows").with_description("Rows given a state").build(),
         incidents: meter.u64_counter("subcool.incidents").with_description("Incidents opened").build(),
+        points: meter.u64_counter("subcool.fleet.points").with_description("Pushed readings stored").build(),
+        last_push: moment("subcool.fleet.last_push", "When readings were last pushed"),
+        newest_reading: moment("subcool.fleet.newest_reading", "The time that the last run's readings reached"),
+        next_run: moment("subcool.fleet.next_run", "When a server's next run is due"),
     });
 }
 
@@ -53,6 +62,36 @@ pub fn count_incident(fault: &str) {
     if let Some(instruments) = INSTRUMENTS.get() {
         instruments.incidents.add(1, &[KeyValue::new("fault", fault.to_owned())]);
     }
+}
+
+/// Notes that `points` readings of `fleet` were pushed and stored just now.
+pub fn note_pushed_readings(fleet: &str, points: usize) {
+    if let Some(instruments) = INSTRUMENTS.get() {
+        instruments.points.add(points as u64, &of_fleet(fleet));
+        instruments.last_push.record(unix_seconds(), &of_fleet(fleet));
+    }
+}
+
+/// Notes the time, in Unix milliseconds, that the readings of a run of `fleet` reached.
+pub fn note_newest_reading(fleet: &str, millis: i64) {
+    if let Some(instruments) = INSTRUMENTS.get() {
+        instruments.newest_reading.record(millis as f64 / 1e3, &of_fleet(fleet));
+    }
+}
+
+/// Notes that the next run of `fleet` is due after `wait`.
+pub fn note_next_run(fleet: &str, wait: Duration) {
+    if let Some(instruments) = INSTRUMENTS.get() {
+        instruments.next_run.record(unix_seconds() + wait.as_secs_f64(), &of_fleet(fleet));
+    }
+}
+
+fn of_fleet(fleet: &str) -> [KeyValue; 1] {
+    [KeyValue::new("fleet", fleet.to_owned())]
+}
+
+fn unix_seconds() -> f64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
 }
 
 pub(super) fn count_call(side: Side, time: Duration, labels: &[KeyValue]) {

@@ -3,33 +3,22 @@
 mod export;
 mod logs;
 mod metrics;
+mod settings;
 mod trace;
 
 use std::sync::mpsc;
 use std::time::Duration;
 
 use export::Providers;
-pub use logs::LogFormat;
 pub(crate) use metrics::Queued;
-pub use metrics::{count_incident, count_rows};
+pub use metrics::{count_incident, count_rows, note_newest_reading, note_next_run, note_pushed_readings};
+pub use settings::{LogFormat, TelemetrySettings};
 use subcool_core::Result;
 pub use trace::in_span;
 pub(crate) use trace::{CallRecord, callers_trace, pass_on_trace};
-use tracing::level_filters::LevelFilter;
 
 /// The longest that a process waits at its end for a collector that does not answer.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(1);
-
-/// What a process says of itself. Where that goes is up to the standard `OTEL_*` variables.
-#[derive(Clone, Debug)]
-pub struct TelemetrySettings {
-    /// The `service.name`, unless the environment gives one.
-    pub service: String,
-    pub log_level: LevelFilter,
-    pub log_format: LogFormat,
-    /// A server logs its calls under their trace ids, even with no collector.
-    pub is_server: bool,
-}
 
 /// The process's telemetry.
 #[derive(Debug)]

@@ -14,8 +14,8 @@ use subcool_core::Result;
 use tonic::{Code, Status};
 
 use super::metrics::count_call;
-use crate::call::Side;
 use crate::method::Method;
+use crate::side::Side;
 
 /// The names that gRPC gives its status codes, by number.
 const CODE_NAMES: [&str; 17] = [

@@ -152,6 +152,7 @@ pub(crate) fn settings() -> ServerSettings {
         access: Access::default(),
         max_calls: 100,
         max_job_bytes: 1 << 20,
+        max_step_bytes: 64 << 20,
         timeout: None,
         drain_delay: Duration::ZERO,
         drain_timeout: Duration::from_secs(60),

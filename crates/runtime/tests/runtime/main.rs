@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod balancing;
+mod connections;
 mod fixture;
 mod security;
 mod stress;

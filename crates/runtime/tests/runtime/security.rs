@@ -3,33 +3,35 @@ use std::time::Duration;
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa};
 use subcool_core::{ErrorKind, Result};
-use subcool_runtime::{Access, Channel, Credentials, KeyPair, Resolver, Server, ServerSettings, Token};
+use subcool_runtime::{Access, Channel, Credentials, KeyPair, Resolver, Right, Server, ServerSettings, Tokens};
 use tonic::Code;
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_client::HealthClient;
 
-use crate::fixture::{Fake, Running, failure, job, read, settings, write};
+use crate::fixture::{Fake, Running, failure, job, read, settings, until, write};
 
 const WRITER: &str = "writer-0123456789";
 const READER: &str = "reader-0123456789";
+const CUSTOMER: &str = "customer-0123456789";
 
-fn token(text: &str) -> Token {
-    Token::new(text).unwrap()
+fn token(text: &str) -> Option<Tokens> {
+    Some(Tokens::new(text).unwrap())
 }
 
 fn guarded() -> ServerSettings {
-    let write_tokens = vec![token("retired-0123456789"), token(WRITER)];
-    let access = Access { write_tokens, read_tokens: vec![token(READER)], ..Access::default() };
+    let write_tokens = token(&format!("retired-0123456789\n{WRITER}\n{CUSTOMER} fleets=north, south side"));
+    let access =
+        Access { write_tokens, read_tokens: token(&format!("{READER}\n{CUSTOMER} fleets=east")), ..Access::default() };
     ServerSettings { access, ..settings() }
 }
 
 fn bearing(text: &str) -> Credentials {
-    Credentials { token: Some(token(text)), ..Credentials::default() }
+    Credentials { token: token(text), ..Credentials::default() }
 }
 
 fn connect(url: &str, credentials: &Credentials) -> Result<Channel> {
     // Every name leads to the address that the tests' servers use, whatever else the machine calls `localhost`.
-    let resolver = Resolver::new(Duration::MAX, async |_, port| Ok(vec![([127, 0, 0, 1], port).into()]));
+    let resolver = Resolver::new(Duration::ZERO, async |_, port| Ok(vec![([127, 0, 0, 1], port).into()]));
     Channel::remote_with(url, credentials, resolver)
 }
 
@@ -56,6 +58,7 @@ async fn a_read_only_token_calls_only_what_is_marked_as_storing_nothing() {
     let cases = [
         (bearing(WRITER), [None; 3]),
         (bearing(READER), [None, denied, denied]),
+        (bearing(CUSTOMER), [denied; 3]),
         (bearing("writer-012345678"), [unknown; 3]),
         (Credentials::default(), [unknown; 3]),
     ];
@@ -65,6 +68,70 @@ async fn a_read_only_token_calls_only_what_is_marked_as_storing_nothing() {
         assert_eq!(outcomes.map(|outcome| outcome.err().map(|error| error.kind())), expected);
     }
     assert_eq!(fake.calls(), 4);
+}
+
+#[test]
+fn a_token_may_be_limited_to_fleets_however_it_is_sent() {
+    let access = guarded().access;
+    // The last is `me:customer-0123456789`.
+    for header in
+        [format!("Bearer {CUSTOMER}"), format!("Token {CUSTOMER}"), "Basic bWU6Y3VzdG9tZXItMDEyMzQ1Njc4OQ==".into()]
+    {
+        let headers = [(http::header::AUTHORIZATION, header.parse().unwrap())].into_iter().collect();
+        let caller = access.admit(&headers).unwrap();
+        let allowed =
+            |right| ["north", "south side", "east", "west", ""].map(|fleet| caller.check(right, fleet).is_ok());
+        assert_eq!(allowed(Right::Read), [true, true, true, false, false]);
+        assert_eq!(allowed(Right::Write), [true, true, false, false, false]);
+    }
+    let reader = access.admit_token(Some(READER)).unwrap();
+    assert_eq!([Right::Read, Right::Write].map(|right| reader.check(right, "west").is_ok()), [true, false]);
+    for limit in ["fleets=", "fleet=north", "north", "fleets=north,"] {
+        let message = Tokens::new(&format!("{WRITER} {limit}")).unwrap_err().to_string();
+        assert!(message.contains("line 1: only `fleets=") && !message.contains(WRITER), "{message}");
+    }
+}
+
+#[tokio::test]
+async fn both_ends_follow_their_token_files() {
+    let folder = tempfile::tempdir().unwrap();
+    let [accepted, sent] = ["accepted", "sent"].map(|name| folder.path().join(name));
+    let in_file = |file: &Path| std::fs::write(file, WRITER).map(|()| Tokens::in_file(file).unwrap()).ok();
+    let access = Access { write_tokens: in_file(&accepted), ..Access::default() };
+    let server = Running::with(&Fake::ready(), ServerSettings { access, ..settings() });
+    let channel = connect(&server.url, &Credentials { token: in_file(&sent), ..Credentials::default() }).unwrap();
+    let is_refused = async || read(&channel).await.is_err_and(|error| error.kind() == ErrorKind::Unauthenticated);
+    read(&channel).await.unwrap();
+
+    std::fs::write(&accepted, format!("a slip\n{READER}")).unwrap();
+    until(is_refused).await;
+    std::fs::write(&sent, READER).unwrap();
+    until(async || read(&channel).await.is_ok()).await;
+    // With its last token withdrawn, a server is closed and not open.
+    std::fs::write(&accepted, "").unwrap();
+    until(is_refused).await;
+    assert_eq!(failure(read(&server.channel()).await), ErrorKind::Unauthenticated);
+}
+
+#[tokio::test]
+async fn both_ends_follow_their_certificates() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = |name: &str| folder.path().join(name);
+    let [own, clients] = ["server", "client"].map(|name| issue(folder.path(), name));
+    let access = Access { identity: Some(own), client_authority: Some(file("client.ca")), ..Access::default() };
+    let server = Running::with(&Fake::ready(), ServerSettings { access, ..settings() });
+    let url = server.url.replace("127.0.0.1", "localhost");
+    let credentials = Credentials { authority: Some(file("server.ca")), identity: Some(clients), ..Default::default() };
+    let (long_lived, fresh) = (connect(&url, &credentials).unwrap(), || connect(&url, &credentials).unwrap());
+
+    // Half of a renewal leaves the old pair in use.
+    std::fs::copy(issue(folder.path(), "other").certificate, file("server.crt")).unwrap();
+    tokio::time::sleep(Duration::from_millis(1100)).await;
+    read(&fresh()).await.unwrap();
+
+    _ = ["server", "client"].map(|name| issue(folder.path(), name));
+    until(async || read(&fresh()).await.is_ok()).await;
+    until(async || read(&long_lived).await.is_ok()).await;
 }
 
 #[tokio::test]

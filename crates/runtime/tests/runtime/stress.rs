@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures::{StreamExt, stream};
@@ -179,6 +180,48 @@ async fn jobs_share_a_budget_of_memory() {
     };
     tokio::join!(send(2), rival).0.unwrap();
     send(3).await.unwrap();
+}
+
+#[tokio::test]
+async fn large_messages_share_a_budget_and_leave_room_for_small_ones() {
+    let (fake, release) = held();
+    let server = Running::with(&fake, ServerSettings { max_step_bytes: 40 << 20, ..settings() });
+    let channel = server.channel();
+    let send =
+        |bytes| job_of(&channel, Request::new(stream::iter([Note { text: "x".repeat(bytes), ..Note::default() }])));
+    let rivals = async {
+        until(async || fake.calls() == 1).await;
+        assert_eq!(failure(send(300 << 10).await), ErrorKind::Overloaded);
+        let small = async {
+            until(async || fake.calls() == 2).await;
+            release.add_permits(2);
+        };
+        tokio::join!(send(200 << 10), small).0.unwrap();
+    };
+    tokio::join!(send(2 << 20), rivals).0.unwrap();
+    // Alone, a message is taken even if it is over the budget.
+    until(async || send(3 << 20).await.is_ok()).await;
+}
+
+#[tokio::test]
+async fn a_patient_channel_outwaits_an_outage_but_repeats_only_what_is_safe() {
+    let failures_left = Arc::new(AtomicUsize::new(0));
+    let left = Arc::clone(&failures_left);
+    let fake = Fake::new(move || {
+        let is_down = left.try_update(Ordering::SeqCst, Ordering::SeqCst, |left| left.checked_sub(1)).is_ok();
+        std::future::ready(if is_down { Err(Error::new(ErrorKind::Unavailable, "down")) } else { Ok("done".into()) })
+    });
+    let server = Running::start(&fake);
+    for hasty in [server.channel(), Channel::in_memory(fake.routes())] {
+        let (patient, outage) = (hasty.clone().patient(), || failures_left.store(4, Ordering::SeqCst));
+        outage();
+        let outcomes = [read(&hasty).await, hasty.repeating(|| job(&hasty)).await, write(&patient).await];
+        assert_eq!(outcomes.map(failure), [ErrorKind::Unavailable; 3]);
+        outage();
+        read(&patient).await.unwrap();
+        outage();
+        patient.repeating(|| job(&patient)).await.unwrap();
+    }
 }
 
 #[tokio::test]
