@@ -68,7 +68,7 @@ pub struct Trend {
     /// How many impossible or wild readings were left out.
     #[prost(uint32, tag = "4")]
     pub dropped: u32,
-    /// The running seconds in which it said that the unit stood still.
+    /// The running seconds in which it could not be true, as when it said that the unit stood still.
     #[prost(float, tag = "5")]
     pub dead: f32,
     /// The most running seconds for which it held one value.

@@ -1,6 +1,7 @@
 //! What the judgement gives back. It may be stored, so a field's tag never changes its meaning.
 
 use prost::Message;
+use serde::{Deserialize, Serialize};
 use subcool_core::Millis;
 
 /// What one day of one unit showed.
@@ -18,7 +19,7 @@ pub struct Verdict {
 }
 
 /// One point against what a healthy unit would read.
-#[derive(Clone, Message, PartialEq)]
+#[derive(Clone, Deserialize, Message, PartialEq, Serialize)]
 pub struct Level {
     #[prost(string, tag = "1")]
     pub sensor: String,
@@ -32,7 +33,7 @@ pub struct Level {
 }
 
 /// One lasting fault on one circuit or point. The record gives it an id, and makes an incident of it.
-#[derive(Clone, Message, PartialEq)]
+#[derive(Clone, Deserialize, Message, PartialEq, Serialize)]
 pub struct Finding {
     /// Counts a unit's findings from 1. With the same days, the same finding has the same number.
     #[prost(uint32, tag = "1")]

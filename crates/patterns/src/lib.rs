@@ -1,9 +1,14 @@
 //! Fault patterns, and how well each explains a unit's residuals.
 
+mod explaining;
 mod library;
 mod matching;
+mod sensitivity;
 
+pub use explaining::Part;
 pub use library::{
-    BUILT_IN_TEXT, Move, Pattern, SENSOR_FAULT, UNKNOWN, Witnesses, detectable, parse, parse_kind, select,
+    BUILT_IN_TEXT, Circumstances, Condenser, Move, Pattern, SENSOR_FAULT, UNKNOWN, Witnesses, detectable, parse,
+    parse_kind, select, select_for,
 };
-pub use matching::{Cause, Circumstances, Matcher, Naming, Residual};
+pub use matching::{Cause, Matcher, Naming, Residual};
+pub use sensitivity::strictness;

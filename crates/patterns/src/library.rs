@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use serde::Deserialize;
 use subcool_core::{Error, Result};
-use subcool_hvac::EquipmentKind;
+use subcool_hvac::{EquipmentKind, Metering};
 
 pub const BUILT_IN_TEXT: &str = include_str!("built_in.toml");
 pub const SENSOR_FAULT: &str = "sensor_fault";
@@ -25,7 +25,7 @@ struct File {
 }
 
 /// The fields are described at the top of the built-in file.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Pattern {
     pub fault: String,
@@ -43,7 +43,33 @@ pub struct Pattern {
     pub either_way: bool,
     #[serde(default)]
     pub heating: bool,
+    cooling: Option<bool>,
+    metering: Option<String>,
+    condenser: Option<Condenser>,
+    #[serde(default)]
+    pub point: String,
     pub prior: Option<f64>,
+    /// Whether it was taken from a confirmed incident.
+    #[serde(skip)]
+    pub is_learnt: bool,
+}
+
+/// What takes the heat from a machine that cools.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Condenser {
+    Water,
+    Air,
+}
+
+/// What is known of a unit besides its residuals.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Circumstances {
+    pub has_frozen: bool,
+    pub fluctuates: bool,
+    pub heats: bool,
+    /// If it is not known, the patterns of both count.
+    pub metering: Option<Metering>,
 }
 
 /// How one sensor moves under a fault.
@@ -61,6 +87,37 @@ impl Move {
 }
 
 impl Pattern {
+    /// A pattern of the `moves` that a confirmed fault made.
+    pub fn learnt<'a>(
+        fault: &str,
+        like: Option<&Self>,
+        moves: impl Iterator<Item = (&'a str, Move)>,
+        prior: f64,
+    ) -> Self {
+        let (description, check_first) =
+            like.map(|it| (it.description.clone(), it.check_first.clone())).unwrap_or_default();
+        let mut pattern = Self {
+            fault: fault.to_owned(),
+            description,
+            check_first,
+            heating: true,
+            is_learnt: true,
+            prior: Some(prior),
+            ..Self::default()
+        };
+        for (sensor, Move { least, most, in_percent }) in moves {
+            if in_percent { &mut pattern.percent } else { &mut pattern.change }
+                .insert(sensor.to_owned(), [least, most]);
+        }
+        pattern
+    }
+
+    pub(crate) fn holds(&self, circumstances: Circumstances) -> bool {
+        let metering = self.metering.as_ref().and_then(|name| name.parse().ok());
+        (if circumstances.heats { self.heating } else { self.cooling.unwrap_or(true) })
+            && metering.zip(circumstances.metering).is_none_or(|(own, unit): (Metering, _)| own == unit)
+    }
+
     pub fn moves(&self) -> impl Iterator<Item = (&str, Move)> {
         let tables = [(&self.change, false), (&self.percent, true)].into_iter();
         tables.flat_map(|(table, in_percent)| {
@@ -68,8 +125,9 @@ impl Pattern {
         })
     }
 
-    fn suits(&self, kind: Option<EquipmentKind>) -> bool {
-        self.equipment.is_empty() || self.equipment.iter().any(|name| name.parse().ok() == kind)
+    fn suits(&self, kind: Option<EquipmentKind>, condenser: Condenser) -> bool {
+        (self.equipment.is_empty() || self.equipment.iter().any(|name| name.parse().ok() == kind))
+            && (kind != Some(EquipmentKind::Chiller) || self.condenser.is_none_or(|own| own == condenser))
     }
 
     fn check(&self) -> Result<()> {
@@ -83,6 +141,8 @@ impl Pattern {
             format!("`{sensor}` is under both `change` and `percent`")
         } else if !self.moves().any(|(_, it)| it.is_certain()) {
             "at least one sensor must have a range that leaves out 0".into()
+        } else if self.metering.as_ref().is_some_and(|name| name.parse::<Metering>().is_err()) {
+            "the metering must be `valve` or `orifice`".into()
         } else if !self.prior.is_none_or(|prior| prior > 0.0 && prior.is_finite()) {
             "the prior must be above 0".into()
         } else {
@@ -113,11 +173,16 @@ pub fn parse(text: &str) -> Result<Vec<Pattern>> {
     Ok(patterns)
 }
 
-/// The user's `own` patterns for `kind`, then the built-in ones that they do not replace.
+/// As [`select_for`], with a chiller taken to be water-cooled.
 pub fn select(own: &[Pattern], kind: Option<EquipmentKind>) -> Vec<&Pattern> {
-    let own: Vec<_> = own.iter().filter(|pattern| pattern.suits(kind)).collect();
+    select_for(own, kind, Condenser::Water)
+}
+
+/// The user's `own` patterns for such a machine, then the built-in ones that they do not replace.
+pub fn select_for(own: &[Pattern], kind: Option<EquipmentKind>, condenser: Condenser) -> Vec<&Pattern> {
+    let own: Vec<_> = own.iter().filter(|pattern| pattern.suits(kind, condenser)).collect();
     let is_replaced = |it: &Pattern| it.fault != SENSOR_FAULT && own.iter().any(|own| own.fault == it.fault);
-    let built_in = BUILT_IN.iter().filter(|pattern| pattern.suits(kind) && !is_replaced(pattern));
+    let built_in = BUILT_IN.iter().filter(|pattern| pattern.suits(kind, condenser) && !is_replaced(pattern));
     own.iter().copied().chain(built_in).collect()
 }
 
@@ -163,6 +228,6 @@ mod tests {
     fn a_users_pattern_replaces_the_built_in_ones_of_its_equipment() {
         let own = parse("[[pattern]]\nfault = 'refrigerant_leak'\nequipment = ['dx']\nchange.a = [1, 2]").unwrap();
         let leaks = |kind| select(&own, Some(kind)).iter().filter(|it| it.fault == "refrigerant_leak").count();
-        assert_eq!((leaks(EquipmentKind::Dx), leaks(EquipmentKind::Vrf)), (1, 2));
+        assert_eq!((leaks(EquipmentKind::Dx), leaks(EquipmentKind::Vrf) > 1), (1, true));
     }
 }

@@ -4,7 +4,7 @@
 //! distances from the residuals to those ranges, in deviations, at the severity that makes that least. The patterns
 //! then share the probability as `prior × exp(−misfit / 2)`, together with a cause that none of them describes.
 
-use crate::library::{Move, Pattern, SENSOR_FAULT};
+use crate::library::{Circumstances, Move, Pattern, SENSOR_FAULT};
 
 /// Residuals come averaged over hours, which makes them surer than one healthy deviation.
 const AVERAGED: f64 = 0.7;
@@ -28,14 +28,6 @@ pub struct Residual {
     pub deviation: f64,
 }
 
-/// What is known of one row besides its residuals.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Circumstances {
-    pub has_frozen: bool,
-    pub fluctuates: bool,
-    pub heats: bool,
-}
-
 #[derive(Clone, Copy, Debug)]
 pub enum Cause<'a> {
     Pattern(&'a Pattern),
@@ -56,15 +48,15 @@ pub struct Naming<'a> {
 pub struct Matcher<'a> {
     /// Those that the patterns name. Residuals come in this order.
     pub sensors: Vec<&'a str>,
-    patterns: Vec<(&'a Pattern, Vec<Move>)>,
+    pub(crate) patterns: Vec<(&'a Pattern, Vec<Move>)>,
 }
 
 /// A residual and the range allowed for it at a severity of 1, all in deviations.
 #[derive(Clone, Copy)]
-struct Term {
-    residual: f64,
-    least: f64,
-    most: f64,
+pub(crate) struct Term {
+    pub residual: f64,
+    pub least: f64,
+    pub most: f64,
 }
 
 impl<'a> Matcher<'a> {
@@ -94,11 +86,11 @@ impl<'a> Matcher<'a> {
 
         let mut terms = Vec::with_capacity(present.len());
         let mut scores: Vec<(&Pattern, f64)> = Vec::new();
-        for (pattern, moves) in self.patterns.iter().filter(|(it, _)| it.heating || !circumstances.heats) {
+        for (pattern, moves) in self.patterns.iter().filter(|(it, _)| it.holds(circumstances)) {
             let mut misfit_with = |sign: f64| {
                 terms.clear();
                 terms.extend(present.iter().map(|&index| term(residuals[index], moves[index], scales[index], sign)));
-                least_misfit(&terms)
+                least_misfit(&terms).0
             };
             let misfit = misfit_with(1.0).min(if pattern.either_way { misfit_with(-1.0) } else { f64::INFINITY });
             if no_fault - misfit >= MIN_EXPLAINED {
@@ -116,15 +108,17 @@ impl<'a> Matcher<'a> {
     }
 }
 
-fn term(residual: Residual, allowed: Move, scale: f64, sign: f64) -> Term {
+pub(crate) fn term(residual: Residual, allowed: Move, scale: f64, sign: f64) -> Term {
     let unit = scale * if allowed.in_percent { residual.expected.abs() / 100.0 } else { 1.0 };
     Term { residual: sign * residual.change * scale, least: allowed.least * unit, most: allowed.most * unit }
 }
 
+/// The least misfit, and its severity.
+///
 /// The misfit is convex and piecewise quadratic in the severity, so Newton's method ends in a few steps.
-fn least_misfit(terms: &[Term]) -> f64 {
+pub(crate) fn least_misfit(terms: &[Term]) -> (f64, f64) {
     const MAX_STEPS: usize = 8;
-    let (mut severity, mut least) = (0.0, f64::INFINITY);
+    let (mut severity, mut best) = (0.0, (f64::INFINITY, 0.0));
     for _ in 0..MAX_STEPS {
         let (mut misfit, mut moment, mut square) = (0.0, 0.0, 0.0);
         for &Term { residual, least, most } in terms {
@@ -137,14 +131,16 @@ fn least_misfit(terms: &[Term]) -> f64 {
             moment += residual * edge;
             square += edge * edge;
         }
-        least = least.min(misfit);
+        if misfit < best.0 {
+            best = (misfit, severity);
+        }
         let next = if square > 0.0 { f64::max(moment / square, 0.0) } else { severity };
         if next == severity {
             break;
         }
         severity = next;
     }
-    least
+    best
 }
 
 /// Shares out the probability by the log `scores`. A fault counts once, by its best pattern.

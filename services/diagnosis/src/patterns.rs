@@ -98,6 +98,7 @@ fn name_rows<'a>(patterns: &[&'a Pattern], table: &Table) -> Vec<Naming<'a>> {
             has_frozen: frozen.iter().any(|share| share[row] > 0.5),
             fluctuates: fluctuating.iter().any(|share| share[row] > 0.5),
             heats: modes.is_some_and(|modes| modes[row].round() == HEATING),
+            metering: Some(subcool_hvac::Metering::Valve),
         };
         matcher.name(&residuals.collect::<Vec<_>>(), circumstances)
     };

@@ -1,0 +1,271 @@
+//! Gives each day's causes and failed checks to the episodes that they continue, and starts and ends episodes.
+
+use subcool_core::{HOUR, Millis, State};
+use subcool_hvac::{Circuit, Point, Role};
+
+use crate::causes::Cause;
+use crate::channel::Class;
+use crate::checks::Check;
+use crate::episode::{Episode, Signature};
+use crate::layout::{LOAD, OUTER};
+use crate::residuals::Residuals;
+use crate::statistics::weighted_mean;
+use crate::tuning::*;
+use crate::unit::{Unit, View, Viewed};
+use crate::{detail, energy};
+
+/// A level is a symptom from this many deviations on.
+const SYMPTOM: f32 = 1.5;
+const MAX_SYMPTOMS: usize = 6;
+/// A dismissed check is raised again when its evidence is this many times as strong.
+const WORSE: f64 = 1.5;
+
+pub(crate) fn letter(circuit: Option<Circuit>) -> String {
+    circuit.map(Circuit::letter).into_iter().collect()
+}
+
+/// One channel's day, against each source of normal that could judge it.
+pub(crate) struct Evidence<'a> {
+    pub viewed: &'a Viewed<'a>,
+    pub view: &'a View,
+    pub class: (usize, &'a Class),
+    pub past: Option<&'a Residuals>,
+    pub siblings: Option<&'a Residuals>,
+    /// The last hours against the source that the causes come from.
+    pub recent: &'a Residuals,
+    pub prefers_siblings: bool,
+}
+
+impl Evidence<'_> {
+    fn today(&self, by_siblings: bool) -> Option<&Residuals> {
+        if by_siblings { self.siblings } else { self.past.or(self.siblings) }
+    }
+
+    /// The first and the last sample that show over half of `signature`.
+    fn showing(&self, today: &Residuals, signature: &[f64]) -> (usize, usize) {
+        let shows =
+            |sample: &usize| today.along(&self.class.1.layout, signature, |it| today.hourly[it][*sample]).0 > 0.5;
+        let samples = 0..self.view.samples.len();
+        (samples.clone().find(shows).unwrap_or(0), samples.clone().rfind(shows).unwrap_or(samples.end - 1))
+    }
+
+    fn start_of(&self, sample: usize) -> Millis {
+        self.view.observation.times[sample].max(self.viewed.hours.day.first_time)
+    }
+
+    /// How hard the machine works, in K of head: more in warm weather, and at more load.
+    fn effort(&self) -> f64 {
+        let drivers = self.view.observation.drivers;
+        (if self.class.1.layout.heats { -drivers[OUTER] } else { drivers[OUTER] }) + 8.0 * drivers[LOAD]
+    }
+}
+
+impl Unit {
+    /// Gives the fault that the day shows, if it shows any, and its first sample.
+    pub(crate) fn follow_causes(&mut self, evidence: &Evidence, causes: &[Cause]) -> Option<(String, usize)> {
+        let (layout, circuit) = (&evidence.class.1.layout, letter(evidence.view.circuit));
+        let today = evidence.today(evidence.prefers_siblings)?;
+        // The recent hours still show a fault that went this morning.
+        let is_present = |cause: &&Cause| {
+            let others = |response: usize| {
+                causes.iter().map(|it| it.signature[response]).sum::<f64>() - cause.signature[response]
+            };
+            cause.strength >= HOLD
+                && today.along(layout, &cause.signature, |it| today.changes[it] - others(it)).0 >= GONE
+        };
+        let is_checked = |cause: &&Cause| {
+            self.episodes
+                .iter()
+                .any(|it| !it.check.is_empty() && it.is_raised() && it.finding.circuit == circuit && it.is_named(cause))
+        };
+        let causes: Vec<_> = causes.iter().filter(is_present).filter(|it| !is_checked(it)).collect();
+        let mut waiting: Vec<_> = (0..self.episodes.len())
+            .filter(|&it| self.episodes[it].check.is_empty() && self.episodes[it].finding.circuit == circuit)
+            .collect();
+        let mut take = |fits: &dyn Fn(&Episode) -> bool| {
+            waiting.iter().position(|&it| fits(&self.episodes[it])).map(|place| waiting.remove(place))
+        };
+        let by_name: Vec<_> = causes.iter().map(|cause| take(&|episode| episode.is_named(cause))).collect();
+        let by_likeness = |(cause, named): (&&Cause, Option<usize>)| {
+            named.or_else(|| take(&|episode| could_be(episode, cause, evidence, today)))
+        };
+        let matched: Vec<_> = causes.iter().zip(by_name).map(by_likeness).collect();
+
+        let mut shown = None;
+        for (cause, known) in causes.iter().zip(matched) {
+            let (first, last) = evidence.showing(today, &cause.signature);
+            let place = match known {
+                Some(place) => place,
+                None if cause.strength < 1.0 => continue,
+                None => {
+                    self.episodes.push(Episode::new(circuit.clone(), String::new(), evidence.start_of(first)));
+                    self.episodes.len() - 1
+                }
+            };
+            let episode = &mut self.episodes[place];
+            support(episode, cause.strength, evidence, (first, last));
+            if !lacks_witnesses(episode, evidence, today) {
+                describe(episode, cause, evidence, today, causes.len());
+            }
+            if episode.is_raised() || cause.strength >= 1.0 {
+                shown = shown.or(Some((episode.finding.fault.clone(), first)));
+            }
+        }
+        for place in waiting {
+            let explained = |response: usize| causes.iter().map(|cause| cause.signature[response]).sum::<f64>();
+            shown = shown.or(follow_unexplained(&mut self.episodes[place], evidence, explained));
+        }
+        self.raise_due();
+        shown
+    }
+
+    pub(crate) fn follow_checks(&mut self, viewed: &Viewed, checks: &[Check]) {
+        let day = viewed.hours.day;
+        for Check { name, strength, hours, failure } in checks {
+            if *strength < HOLD {
+                self.dismissed.remove(name);
+            }
+            let known = self.episodes.iter().position(|episode| episode.check == *name);
+            let (circuit, point) =
+                (letter(failure.circuit), failure.point.map(|it| it.to_string()).unwrap_or_default());
+            // One failed point is one finding, and a model's account of a machine is fuller than a limit's.
+            let is_covered = |it: &Episode| {
+                it.finding.circuit == circuit
+                    && if point.is_empty() { !it.is_sensor() } else { it.finding.point == point }
+            };
+            let is_dismissed = self.dismissed.get(name).is_some_and(|dismissed| *strength < WORSE * dismissed);
+            let episode = match known {
+                Some(place) => &mut self.episodes[place],
+                None if *strength < 1.0 || is_dismissed || self.episodes.iter().any(is_covered) => continue,
+                None => {
+                    let start = if failure.point.is_some() {
+                        day.last_time - (hours * HOUR as f64) as Millis
+                    } else {
+                        day.first_time
+                    };
+                    self.episodes.push_mut(Episode::new(circuit, name.clone(), start.max(day.first_time)))
+                }
+            };
+            if *strength < HOLD {
+                episode.contradict(*hours, 1.0, day.first_time);
+                continue;
+            }
+            episode.support(*strength, *hours, day.last_time);
+            episode.name(failure.fault, failure.confidence, [&failure.description, failure.check_first, "check"]);
+            let finding = &mut episode.finding;
+            (finding.point, finding.signs, finding.symptoms) =
+                (point, Vec::from_iter(failure.sign.clone()), Vec::from_iter(failure.symptom.clone()));
+            episode.grade(0.0);
+        }
+        self.raise_due();
+    }
+
+    fn raise_due(&mut self) {
+        for episode in self.episodes.iter_mut().filter(|episode| episode.is_due()) {
+            self.raised += 1;
+            episode.raise(self.raised);
+        }
+    }
+}
+
+/// Whether a cause under another name is the episode's fault, seen more clearly or in another mode.
+fn could_be(episode: &Episode, cause: &Cause, evidence: &Evidence, today: &Residuals) -> bool {
+    let layout = &evidence.class.1.layout;
+    let is_alike = |own: &Signature| {
+        let (share, plainness) = today.along(layout, &own.changes, |response| cause.signature[response]);
+        share * plainness > 0.3 * today.distance(layout, &cause.signature)
+    };
+    let would_become_an_instrument = cause.is_sensor() && !episode.is_sensor() && episode.is_established();
+    !would_become_an_instrument && episode.signature(evidence.class.0).is_none_or(is_alike)
+}
+
+/// Whether much of what showed the fault has no reading today. What is left must not rename it.
+fn lacks_witnesses(episode: &Episode, evidence: &Evidence, today: &Residuals) -> bool {
+    episode.signature(evidence.class.0).filter(|_| episode.is_raised()).is_some_and(|signature| {
+        let part = |response: usize| (signature.changes[response] / today.deviations[response]).powi(2);
+        let missing: f64 = (0..today.changes.len()).filter(|&it| today.changes[it].is_nan()).map(part).sum();
+        missing > 0.2 * (0..today.changes.len()).map(part).sum::<f64>()
+    })
+}
+
+fn support(episode: &mut Episode, strength: f64, evidence: &Evidence, (first, last): (usize, usize)) {
+    let hours: f64 = evidence.view.observation.weights[first..=last].iter().sum();
+    let end = (evidence.view.observation.times[last] + HOUR).min(evidence.viewed.hours.day.last_time);
+    episode.support(strength, hours, end);
+    // The energy of the unsettled minutes is lost too.
+    let seconds = |state: State| f64::from(evidence.viewed.hours.day.seconds[state as usize]);
+    episode.add_waste(hours * (1.0 + seconds(State::Transient) / seconds(State::Normal)));
+}
+
+/// Renews the episode's name, symptoms, signature and cost from a cause, which is one of `causes` today.
+fn describe(episode: &mut Episode, cause: &Cause, evidence: &Evidence, today: &Residuals, causes: usize) {
+    let (Evidence { view, recent, .. }, (number, class)) = (evidence, evidence.class);
+    let day = (view.observation.hours / FULL_DAY_HOURS).min(1.0);
+    episode.vote(&cause.odds, day * cause.strength.min(2.0).powi(2));
+    if let Ok(role) = episode.finding.point.parse::<Role>() {
+        let own = Point { circuit: view.circuit, role };
+        episode.finding.point =
+            if evidence.viewed.hours.exactly(own).is_some() { own } else { role.into() }.to_string();
+    }
+    let shown_by_past =
+        evidence.past.map_or(0.0, |past| past.along(&class.layout, &cause.signature, |it| past.changes[it]).0);
+    let by_siblings = evidence.prefers_siblings && shown_by_past < 0.6;
+    let (changes, seen) = (cause.signature.clone(), recent.changes.clone());
+    episode.remember(Signature { class: number, changes, seen, effort: evidence.effort(), by_siblings });
+
+    let mut symptoms: Vec<_> = detail::levels(class, view.circuit, recent)
+        .zip(&cause.signature)
+        .filter(|(_, part)| **part != 0.0)
+        .map(|(level, _)| level)
+        .collect();
+    let size = |level: &crate::Level| ((level.measured - level.expected) / level.deviation).abs();
+    symptoms.retain(|level| size(level) >= SYMPTOM);
+    symptoms.sort_by(|a, b| size(b).total_cmp(&size(a)));
+    symptoms.truncate(MAX_SYMPTOMS);
+    episode.finding.symptoms = symptoms;
+
+    let hours = &evidence.viewed.hours;
+    let mean = |values: &[f64], per: &dyn Fn(usize) -> f64| {
+        weighted_mean(view.samples.iter().map(|&it| (values[it] / per(it), hours.weight(it))))
+    };
+    // Circuits that share a meter are taken to share its power equally.
+    let is_shared = hours.exactly(Point { circuit: view.circuit, role: Role::Power }).is_none();
+    let sharers = |sample: usize| if is_shared { f64::from(hours.samples.circuits[sample].count_ones()) } else { 1.0 };
+    let power = hours.get(view.circuit, Role::Power).map(|power| mean(power, &sharers)).filter(|it| !it.is_nan());
+    let return_air = hours.get(view.circuit, Role::ReturnAirTemp).map(|air| mean(air, &|_| 1.0));
+    let wasted = energy::wasted_share(&class.layout, today, return_air, !episode.finding.fault.contains("airflow"));
+    let (share, basis) = wasted.map_or((0.0, ""), |(share, basis)| (share / causes as f64, basis));
+    if let Some(power) = power.filter(|_| wasted.is_some()) {
+        episode.set_waste(share * power, basis);
+    }
+    episode.grade(share);
+}
+
+/// Follows an episode that none of today's causes continues. `explained` is what those account for in each response.
+fn follow_unexplained(
+    episode: &mut Episode,
+    evidence: &Evidence,
+    explained: impl Fn(usize) -> f64,
+) -> Option<(String, usize)> {
+    let (hours, start) = (evidence.view.observation.hours, evidence.start_of(0));
+    let Some(signature) = episode.signature(evidence.class.0).cloned() else {
+        // It may not show in this mode at all.
+        episode.contradict(hours, if episode.expects_repair { 0.25 } else { EASY_DAY }, start);
+        return None;
+    };
+    let today = evidence.today(signature.by_siblings).or(evidence.past.filter(|_| !episode.is_raised()))?;
+    let (share, plainness) =
+        today.along(&evidence.class.1.layout, &signature.changes, |it| today.changes[it] - explained(it));
+    if episode.is_raised() && share >= GONE {
+        let showing = evidence.showing(today, &signature.changes);
+        support(episode, episode.strength, evidence, showing);
+        return Some((episode.finding.fault.clone(), showing.0));
+    }
+    if episode.is_raised() && (share.is_nan() || plainness < 0.5 * THRESHOLD) {
+        return None;
+    }
+    // A plain fault that vanishes from one day to the next has been mended, whatever the weather.
+    let is_fair_test = evidence.effort() >= signature.effort - 1.0 || episode.strength >= 1.5 || episode.expects_repair;
+    episode.contradict(hours, if is_fair_test { 1.0 } else { EASY_DAY }, start);
+    None
+}
