@@ -9,6 +9,7 @@ breaking:
   # Only the gateway's services are public. What the services behind it store is held to its format by the fixtures
   # in integration-tests/stored.
   ignore:
+    - subcool/v1/classifier_store.proto
     - subcool/v1/diagnosis.proto
     - subcool/v1/evidence.proto
     - subcool/v1/features.proto

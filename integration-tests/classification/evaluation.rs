@@ -1,6 +1,10 @@
 use serde_json::json;
+use subcool_core::Progress;
+use subcool_proto::classification_service_client::ClassificationServiceClient;
+use subcool_proto::{EvaluateRequest, Labelling};
+use subcool_runtime::call_job;
 
-use super::{HEADER, LABELS, csv, with_rows, write};
+use super::{HEADER, LABELS, csv, table, with_rows, write};
 use crate::harness::{Deployment, Topology};
 
 #[test]
@@ -24,6 +28,21 @@ fn no_row_is_scored_by_a_model_that_saw_it() {
         assert!(summary.contains("The method svm, cross-validated on 5 random folds."), "{summary}");
         assert!(std::fs::read_to_string(deployment.path("report.html")).unwrap().contains("fouling"));
     }
+}
+
+#[tokio::test]
+async fn a_training_gives_its_held_out_confusion_and_an_evaluation_the_rows_that_it_scored() {
+    let mut deployment = with_rows(Deployment::new(Topology::OneProcess));
+    let trained = deployment.json("train train.csv --label label --model m --method svm");
+    assert_eq!(trained["report"]["held_out"]["classes"][1]["confusion"], json!([0, 80, 0, 0]));
+
+    let labelling = Some(Labelling { label_column: "label".into(), ..Default::default() });
+    let request = EvaluateRequest { model: "m".into(), labelling, with_rows: true, ..Default::default() };
+    let mut client = ClassificationServiceClient::new(deployment.gateway());
+    let (_, scored) =
+        call_job(request, &table(230..243), &Progress::default(), |it| client.evaluate(it)).await.unwrap();
+    assert_eq!(scored.numbers("row").unwrap()[..], [10.0, 11.0, 12.0]);
+    assert!(scored.texts("diagnosis").unwrap().iter().eq(LABELS.map(Some)));
 }
 
 /// Each hour has readings of its own and a label that they do not predict, so only a leaky split scores well.

@@ -26,7 +26,7 @@ fn neither_threads_nor_processes_change_the_result() {
     let [one, separate] = Topology::BOTH.map(|topology| with_rows(Deployment::new(topology)));
     let train = "train train.csv --label label --model m";
     assert!(one.command(train).env("RAYON_NUM_THREADS", "1").output().unwrap().status.success());
-    assert!(separate.run(train).contains("rays from health"));
+    assert!(separate.run(train).contains("fault directions"));
     let rows = diagnose(&one, "test.csv --model m");
     assert_eq!(rows, diagnose(&separate, "test.csv --model m"));
 
@@ -57,6 +57,22 @@ fn a_worse_case_is_known_and_a_strange_row_is_not() {
     assert!(["", "unknown"].contains(&&*rows[3]["diagnosis"]));
     assert_eq!(["state", "diagnosis", "sensors"].map(|name| &rows[4][name]), ["bad_data", "", "warm missing"]);
     assert!(deployment.refusal("diagnose test.csv --model m --ignore warm").contains("reads `warm`"));
+}
+
+/// It raises `cool` a little, which no labelled fault does.
+#[test]
+fn a_fault_that_was_never_labelled_is_not_called_healthy() {
+    let deployment = with_rows(Deployment::new(Topology::OneProcess));
+    let unlabelled_fault = |row: usize, cells: &mut Vec<String>| {
+        let [weather, cool, warm, noise] = readings(row, 0.0);
+        cells.splice(..4, [weather, cool + 2.5, warm, noise].map(|value| value.to_string())).for_each(drop);
+    };
+    write(&deployment, "new.csv", &csv(HEADER, 240..300, unlabelled_fault));
+    for method in ["auto", "svm"] {
+        deployment.run(&format!("train train.csv --label label --model m --method {method}"));
+        assert!(diagnose(&deployment, "new.csv --model m").iter().all(|row| row["diagnosis"] == "unknown"), "{method}");
+        assert_eq!(mean_recall(&deployment, "test.csv --model m"), 1.0, "{method}");
+    }
 }
 
 #[test]

@@ -3,11 +3,15 @@
 mod awkward_input;
 mod evaluation;
 mod methods;
+mod pooling;
+mod selection;
 mod training;
 mod units;
 
 use std::fmt::Write;
 use std::ops::Range;
+
+use subcool_table::{Column, Table};
 
 use crate::harness::{Deployment, Row};
 
@@ -31,6 +35,14 @@ fn csv(header: &str, rows: Range<usize>, edit: impl Fn(usize, &mut Vec<String>))
         writeln!(text, "{}", cells.join(",")).unwrap();
     }
     text
+}
+
+/// The same rows as a table.
+fn table(rows: Range<usize>) -> Table {
+    let sensor =
+        |(index, name)| Column::numbers(name, rows.clone().map(|row| readings(row, 1.0)[index]).collect::<Vec<_>>());
+    let labels = Column::texts("label", rows.clone().map(|row| Some(LABELS[row % 3])).collect());
+    Table::new(HEADER.split(',').take(4).enumerate().map(sensor).chain([labels]).collect()).unwrap()
 }
 
 fn write(deployment: &Deployment, name: &str, text: &str) {

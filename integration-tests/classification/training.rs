@@ -7,10 +7,9 @@ use subcool_core::Progress;
 use subcool_proto::classification_service_client::ClassificationServiceClient;
 use subcool_proto::{ClassifierMethod, Labelling, TrainRequest, TrainingSettings};
 use subcool_runtime::call_job;
-use subcool_table::{Column, Table};
 use tokio::sync::Notify;
 
-use super::{HEADER, LABELS, csv, diagnose, readings, with_rows, write};
+use super::{HEADER, LABELS, csv, diagnose, readings, table, with_rows, write};
 use crate::harness::{Deployment, ServerProcess, Topology};
 
 #[test]
@@ -68,10 +67,7 @@ async fn a_training_reports_progress_and_stops_when_its_caller_leaves() {
     let deployment = Deployment::new(Topology::OneProcess);
     let server = ServerProcess::start(&mut deployment.command("serve --workers 3"));
     let mut client = ClassificationServiceClient::new(server.channel());
-    let sensor =
-        |(index, name)| Column::numbers(name, (0..240).map(|row| readings(row, 1.0)[index]).collect::<Vec<_>>());
-    let labels = Column::texts("label", (0..240).map(|row| Some(LABELS[row % 3])).collect());
-    let rows = Table::new(HEADER.split(',').take(4).enumerate().map(sensor).chain([labels]).collect()).unwrap();
+    let rows = table(0..240);
     let request = |method: ClassifierMethod, iterations| TrainRequest {
         model: "m".into(),
         labelling: Some(Labelling { label_column: "label".into(), ..Default::default() }),

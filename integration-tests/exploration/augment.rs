@@ -1,5 +1,6 @@
 use std::fmt::Write;
 
+use itertools::Itertools;
 use subcool_core::{DAY, HOUR, MINUTE};
 use subcool_hvac::{EquipmentKind, Role};
 use subcool_simulator::{Defect, Fault, START, Unit};
@@ -85,4 +86,63 @@ fn severities_of_stacked_runs_are_taken_at_the_same_conditions() {
     let header = &lines(&deployment, "again.csv")[0];
     assert_eq!(header, &lines(&deployment, "all.csv")[0]);
     assert!(header.split(',').all(|name| name == "origin" || runs[0].column(name).is_some()), "{header}");
+}
+
+#[test]
+fn labels_are_read_as_training_reads_them() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    let typed = labelled_csv(0..90)
+        .replacen(",normal", ",Normal", 9)
+        .replacen(",leak", ", LEAK", 5)
+        .replacen(",fouling", ",unknown", 4);
+    write(&deployment, "rows.csv", &typed);
+    deployment.run("augment rows.csv --label label --method severities --per-class 10 --out more.csv");
+    deployment.run("embed rows.csv --label label --method pca --out map.csv");
+    let counts = |file| deployment.rows(file).into_iter().map(|mut row| row.remove("label").unwrap()).counts();
+    for (file, generated) in [("more.csv", 10), ("map.csv", 0)] {
+        let expected = [("Normal", 30), ("LEAK", 30 + generated), ("fouling", 26 + generated), ("", 4)];
+        assert_eq!(counts(file), expected.map(|(label, rows)| (label.to_owned(), rows)).into(), "{file}");
+    }
+}
+
+#[test]
+fn generated_rows_are_possible_and_doubtful_ones_are_flagged() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    let mut csv = "subcooling,discharge_temp,label\n".to_owned();
+    for row in 0..300 {
+        let wave = |pace: f64| (f64::from(row) * pace).sin();
+        let (subcooling, discharge, label) =
+            [(5.0, 70.0, "normal"), (0.4, 70.0, "leak"), (5.0, 70.0, "faint"), (5.0, 99.0, "hot")][row as usize % 4];
+        writeln!(csv, "{},{},{label}", subcooling + 0.4 * wave(1.93), discharge + 6.0 * wave(0.37)).unwrap();
+    }
+    write(&deployment, "rows.csv", &csv);
+    for method in ["clcgan --iterations 50", "paired-severities", "severities"] {
+        deployment.run(&format!("augment rows.csv --label label --method {method} --model g --out fitted.csv"));
+        deployment.run("augment --model g --seed 1 --out drawn.csv");
+        let rows = [deployment.rows("fitted.csv"), deployment.rows("drawn.csv")].concat();
+        assert!(rows.iter().all(|row| row["subcooling"].parse::<f64>().unwrap() >= 0.0), "{method}");
+    }
+    let report = &deployment.json("augment rows.csv --label label --method severities --out fitted.csv")["report"];
+    let [faint, hot, leak] = [0, 1, 2].map(|class| report["classes"][class]["warning"].as_str().unwrap());
+    assert!(faint.contains("mostly `normal`") && hot.is_empty() && leak.contains("impossible reading"), "{report}");
+}
+
+#[test]
+fn maps_and_generators_take_1024_sensors_and_no_more() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    let save = |sensors: usize| {
+        let sensor = |it: usize| {
+            Column::numbers(format!("s{it}"), (0..50).map(|row| ((row * (it + 1)) as f64).sin()).collect_vec())
+        };
+        let labels =
+            Column::texts("label", (0..50).map(|row| Some(if row < 45 { "normal" } else { "leak" })).collect());
+        let table = Table::new((0..sensors).map(sensor).chain([labels]).collect()).unwrap();
+        subcool_export::write(&deployment.path("wide.parquet"), &table).unwrap();
+    };
+    let commands = ["embed --method pca", "augment --method severities --per-class 5"]
+        .map(|command| format!("{command} wide.parquet --label label --out out.parquet"));
+    save(1024);
+    assert!(commands.iter().all(|words| deployment.json(words)["report"]["sensors"].as_array().unwrap().len() == 1024));
+    save(1025);
+    assert!(commands.iter().all(|words| deployment.refusal(words).contains("1024")));
 }

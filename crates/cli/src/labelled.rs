@@ -12,7 +12,7 @@ use crate::input::InputArgs;
 
 /// The columns added to the rows that are sent. No header can be these, since the reader trims them.
 pub(crate) const RUN_COLUMN: &str = " run";
-const UNIT_COLUMN: &str = " unit";
+pub(crate) const UNIT_COLUMN: &str = " unit";
 const FILE_LABEL_COLUMN: &str = " label";
 const TUNING: &str = "Tuning";
 
@@ -53,7 +53,7 @@ impl LabelArgs {
         if self.label_by_file {
             readings.series.iter_mut().try_for_each(label_by_file)?;
         }
-        let rows = stacked_runs(&readings, self.per_unit)?;
+        let rows = stacked_runs(&readings)?;
         let labelling = Labelling {
             label_column: self.label_column(),
             healthy_label: self.healthy_label.clone().unwrap_or_default(),
@@ -66,7 +66,7 @@ impl LabelArgs {
         Ok((rows, labelling))
     }
 
-    pub(crate) fn label_column(&self) -> String {
+    fn label_column(&self) -> String {
         self.label.clone().unwrap_or_else(|| FILE_LABEL_COLUMN.to_owned())
     }
 }
@@ -87,11 +87,11 @@ fn filled(series: &Series, column: &str, text: &str) -> Column {
     Column::texts(column, Texts::from_codes(vec![0; series.table.rows()], [text]))
 }
 
-/// All series, one after another, with a column that tells them apart.
-pub(crate) fn stacked_runs(readings: &Readings, with_units: bool) -> Result<Table> {
+/// All series, one after another, with columns that name their runs and units.
+pub(crate) fn stacked_runs(readings: &Readings) -> Result<Table> {
     let mark = |series: &Series| {
-        let unit = with_units.then(|| filled(series, UNIT_COLUMN, unit_of(&series.name)));
-        series.table.clone().with_columns(unit.into_iter().chain([filled(series, RUN_COLUMN, &series.name)]))
+        let unit = filled(series, UNIT_COLUMN, unit_of(&series.name));
+        series.table.clone().with_columns([unit, filled(series, RUN_COLUMN, &series.name)])
     };
     stack(&readings.series.iter().map(mark).collect::<Result<Vec<_>>>()?)
 }

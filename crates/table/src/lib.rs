@@ -15,6 +15,7 @@
 
 mod arrow;
 mod column;
+mod derived;
 mod ipc;
 mod table;
 mod texts;

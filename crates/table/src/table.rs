@@ -153,7 +153,7 @@ impl Table {
         cast(column).ok_or_else(|| Error::invalid(format!("column `{name}` must hold {holds}")))
     }
 
-    fn derive(&self, columns: impl IntoIterator<Item = Column>) -> Self {
+    pub(crate) fn derive(&self, columns: impl IntoIterator<Item = Column>) -> Self {
         Self { columns: columns.into_iter().collect(), equipment: self.equipment }
     }
 }

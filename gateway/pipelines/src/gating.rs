@@ -17,6 +17,8 @@ pub(crate) struct Gated {
     pub readings: Table,
     /// `Normal` for a row that is running and settled.
     pub states: Vec<State>,
+    /// The number of each row's run.
+    pub runs: Vec<u32>,
 }
 
 impl Gated {
@@ -26,11 +28,14 @@ impl Gated {
 }
 
 /// Gates each run on its own. `keys` tell runs apart, and `not_sensors` are columns that have another purpose.
+///
+/// A run with no reading of a `wanted` sensor gets it derived from its others, where it can be.
 pub(crate) async fn gate(
     features: &FeatureServiceClient<Channel>,
     rows: &Table,
     keys: &[&Texts],
     not_sensors: &[&str],
+    wanted: &[String],
     settled: bool,
 ) -> Result<Gated> {
     let is_sensor = |column: &Column| column.as_numbers().is_some() && !not_sensors.contains(&&*column.name);
@@ -39,23 +44,40 @@ pub(crate) async fn gate(
         return Err(Error::invalid("there are no rows with readings in them").on_field("rows"));
     }
     let runs = runs(&table, keys)?;
+    let mut run_of_row = vec![0; table.rows()];
+    (0..).zip(&runs).for_each(|(number, run)| run.iter().for_each(|&row| run_of_row[row] = number));
     let gated = if runs.first().is_some_and(|run| run.len() == table.rows()) {
-        gate_run(features, table).await?
+        gate_run(features, table, wanted).await?
     } else {
         let places = places(&runs.concat(), table.rows());
-        let calls = stream::iter(runs).map(|run| gate_run(features, table.take(&run))).buffered(CONCURRENT_RUNS);
+        let calls =
+            stream::iter(runs).map(|run| gate_run(features, table.take(&run), wanted)).buffered(CONCURRENT_RUNS);
         Table::concat(&calls.try_collect::<Vec<_>>().await?)?.take(&places)
     };
+    let is_there = |column: &Column| rows.column(&column.name).is_some() || has_readings(column);
+    let readings = gated.select(|column| column.as_numbers().is_some() && is_there(column));
     let states = gated.texts("state")?;
     let known: Vec<State> =
         states.names().iter().map(|name| name.parse().map_err(Error::internal)).collect::<Result<_>>()?;
     let states = states.codes().iter().map(|&code| known.get(code as usize).copied().unwrap_or(State::BadData));
-    Ok(Gated { states: states.collect(), readings: gated.select(|column| column.as_numbers().is_some()) })
+    Ok(Gated { states: states.collect(), readings, runs: run_of_row })
 }
 
-async fn gate_run(features: &FeatureServiceClient<Channel>, run: Table) -> Result<Table> {
+/// The result has a column for each of `wanted`, which may be empty.
+async fn gate_run(features: &FeatureServiceClient<Channel>, run: Table, wanted: &[String]) -> Result<Table> {
     let mut features = features.clone();
-    Ok(call_job(GateRowsRequest::default(), &run, &Progress::default(), |upload| features.gate_rows(upload)).await?.1)
+    let (_, gated) =
+        call_job(GateRowsRequest::default(), &run, &Progress::default(), |it| features.gate_rows(it)).await?;
+    let derived = gated.select(|column| !wanted.contains(&column.name) || has_readings(column)).with_derived(wanted);
+    let empty = |name: &String| {
+        gated.column(name).cloned().unwrap_or_else(|| Column::numbers(name, vec![f64::NAN; run.rows()]))
+    };
+    let lacking: Vec<Column> = wanted.iter().filter(|name| derived.column(name).is_none()).map(empty).collect();
+    Ok(derived.with_columns(lacking)?.with_equipment(run.equipment()))
+}
+
+pub(crate) fn has_readings(column: &Column) -> bool {
+    column.as_numbers().is_some_and(|values| values.iter().any(|value| !value.is_nan()))
 }
 
 /// The rows of each run. A row whose time is empty is in none.

@@ -6,6 +6,7 @@ mod classification;
 mod detection;
 mod exploration;
 mod gating;
+mod labels;
 mod models;
 
 use subcool_proto::model_service_server::ModelServiceServer;

@@ -1,10 +1,11 @@
 //! From a request's settings and table to a checked generator, its rows and its report.
 
 use subcool_core::{Error, Result, Work};
-use subcool_numerics::setting;
+use subcool_numerics::{seeded, setting};
 use subcool_proto::{GanLosses, GeneratedClass, GeneratorMethod, GeneratorReport, GeneratorSettings};
 use subcool_table::Table;
 
+use crate::bounds::Bounds;
 use crate::examples::Examples;
 use crate::gan::{self, Gan, Losses};
 use crate::generator::{Generator, ORIGIN, Source, expect_bounded};
@@ -28,7 +29,7 @@ pub(crate) fn fit(table: &Table, settings: &GeneratorSettings, work: &Work) -> R
     let method = method(settings)?;
     let healthy_label = if settings.healthy_label.is_empty() { "normal" } else { &settings.healthy_label };
     let examples = Examples::of(table, &settings.label_column, healthy_label)?;
-    let (sensors, units): (Vec<_>, _) = table.sensors().map(|(it, _)| (it.name.clone(), it.unit.clone())).unzip();
+    let (sensors, units): (Vec<_>, Vec<_>) = table.sensors().map(|(it, _)| (it.name.clone(), it.unit.clone())).unzip();
     if sensors.iter().chain([&settings.label_column]).any(|name| name == ORIGIN) {
         let message = format!("the column `{ORIGIN}` needs another name, since that one marks generated rows");
         return Err(Error::invalid(message).on_field("rows"));
@@ -47,21 +48,28 @@ pub(crate) fn fit(table: &Table, settings: &GeneratorSettings, work: &Work) -> R
             (Source::Gan(gan), losses, Vec::new())
         }
     };
-    let sample = |fault| source.sample(fault, 0..quality::sample_size(faults), settings.seed).0;
-    let qualities = quality::measure(&examples, &(0..faults).map(sample).collect::<Vec<_>>())?;
+    let size = quality::sample_size(faults);
     if let Source::Gan(_) = source {
-        qualities.iter().zip(&examples.labels).try_for_each(|(quality, label)| quality.expect_trained(label))?;
+        // Rows that are held within bounds would hide a training that diverged.
+        let draw = |fault| source.draw(fault, size, &mut seeded(settings.seed, 0)).0;
+        quality::expect_trained(&examples, &(0..faults).map(draw).collect::<Vec<_>>())?;
     }
+    let bounds = |column: usize| Bounds::of(&sensors[column], &units[column]).allowing(examples.rows.column(column));
+    let bounds: Vec<_> = (0..sensors.len()).map(bounds).collect();
+    let samples: Vec<_> = (0..faults).map(|fault| source.sample(fault, 0..size, &bounds, settings.seed)).collect();
+    let qualities = quality::measure(&examples, &samples, matches!(source, Source::Gan(_)));
 
     let report = GeneratorReport {
         method: method.into(),
         sensors: sensors.clone(),
-        classes: (0..faults).map(|fault| describe_class(&examples, fault, &qualities[fault], count)).collect(),
+        classes: (0..faults)
+            .map(|fault| describe_class(&examples, fault, &qualities[fault], count, healthy_label))
+            .collect(),
         losses: losses.iter().map(describe_losses).collect(),
         notes: notes(table, &examples, healthy_label),
     };
     let label_column = settings.label_column.clone();
-    let generator = Generator { sensors, units, label_column, faults: examples.labels, source };
+    let generator = Generator { sensors, units, bounds, label_column, faults: examples.labels, source };
     let (rows, sources) = generator.generate(count, settings.seed, work)?;
     let source_rows = sources.iter().map(|&source| examples.table_rows[healthy_rows[source]] as u32).collect();
     Ok(Fitted { generator, rows, source_rows, report })
@@ -105,7 +113,13 @@ fn notes(table: &Table, examples: &Examples, healthy_label: &str) -> Vec<String>
     notes
 }
 
-fn describe_class(examples: &Examples, fault: usize, quality: &Quality, count: usize) -> GeneratedClass {
+fn describe_class(
+    examples: &Examples,
+    fault: usize,
+    quality: &Quality,
+    count: usize,
+    healthy_label: &str,
+) -> GeneratedClass {
     GeneratedClass {
         label: examples.labels[fault].clone(),
         real_rows: examples.faults[fault].len() as u64,
@@ -115,7 +129,8 @@ fn describe_class(examples: &Examples, fault: usize, quality: &Quality, count: u
         real_overlap: quality.real.overlap,
         nearest_real_distance: quality.generated.median_distance,
         real_neighbour_distance: quality.real.median_distance,
-        ..Default::default()
+        corrected: quality.corrected,
+        warning: quality.warning(examples.labels.get(quality.generated.rival).map_or(healthy_label, String::as_str)),
     }
 }
 

@@ -1,5 +1,6 @@
 //! Generates fault rows where labelled ones are few: by CLCGAN and its variants, or as synthetic severities.
 
+mod bounds;
 mod examples;
 mod fitting;
 mod gan;

@@ -4,13 +4,15 @@ use subcool_core::{Error, Result};
 use subcool_numerics::Matrix;
 use subcool_proto::{StoredFrame, StoredGan, StoredGenerator, StoredLayer, StoredSeverities, stored_generator};
 
+use crate::bounds::Bounds;
 use crate::gan::{Frame, Gan, Layer, Network};
 use crate::generator::{Generator, Source};
 use crate::severities::Severities;
 
 impl Generator {
     pub(crate) fn into_stored(self) -> StoredGenerator {
-        let Self { sensors, units, label_column, faults, source } = self;
+        let Self { sensors, units, bounds, label_column, faults, source } = self;
+        let (lowest, highest) = bounds.iter().map(|bounds| (bounds.lowest, bounds.highest)).unzip();
         let layer =
             |Layer { weights, biases }| StoredLayer { weights: weights.into_values(), biases: biases.into_values() };
         let frame = |Frame { mean, colouring }| StoredFrame { mean, colouring: colouring.into_values() };
@@ -25,17 +27,21 @@ impl Generator {
                 stored_generator::Source::Severities(StoredSeverities { healthy, residuals, pair_counts })
             }
         };
-        StoredGenerator { sensors, units, label_column, faults, source: Some(source), ..Default::default() }
+        StoredGenerator { sensors, units, label_column, faults, source: Some(source), lowest, highest }
     }
 
     pub(crate) fn from_stored(stored: StoredGenerator) -> Result<Self> {
-        let StoredGenerator { sensors, units, label_column, faults, source, .. } = stored;
+        let StoredGenerator { sensors, units, label_column, faults, source, lowest, highest } = stored;
         let source = source.filter(|_| units.len() == sensors.len()).and_then(|source| match source {
             stored_generator::Source::Gan(gan) => checked_gan(gan, faults.len(), sensors.len()),
             stored_generator::Source::Severities(it) => checked_severities(it, faults.len(), sensors.len()),
         });
         let source = source.ok_or_else(|| Error::damaged("the parts of the stored generator do not fit each other"))?;
-        Ok(Self { sensors, units, label_column, faults, source })
+        let mut bounds: Vec<_> = sensors.iter().zip(&units).map(|(name, unit)| Bounds::of(name, unit)).collect();
+        for (bounds, (lowest, highest)) in bounds.iter_mut().zip(lowest.into_iter().zip(highest)) {
+            *bounds = bounds.between(lowest, highest);
+        }
+        Ok(Self { sensors, units, bounds, label_column, faults, source })
     }
 }
 

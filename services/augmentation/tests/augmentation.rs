@@ -159,6 +159,7 @@ async fn the_real_rows_measures_match_a_worked_example() {
     // Fouling reads 0, 1 and 9, and a leak 10, 12 and 14; with the healthy rows the deviation is √(178 / 9).
     let rows = table(&Matrix::from_columns(&[[0.0, 10.0, 6.0, 1.0, 12.0, 6.0, 9.0, 14.0, 5.0]]));
     let (fit, _) = Service::start().fit(settings(GeneratorMethod::Severities, 0), &rows).await.unwrap();
+    // The healthy rows, at 5 and 6, are nearer to none of these than their own fault's or the other's.
     for (class, gap) in fit.report.unwrap().classes.iter().zip([1.0, 2.0]) {
         approx::assert_abs_diff_eq!(class.real_overlap, 1.0 / 3.0);
         approx::assert_abs_diff_eq!(class.real_neighbour_distance, gap / (178.0_f64 / 9.0).sqrt(), epsilon = 1e-6);

@@ -39,7 +39,7 @@ impl Inputs {
         if self[wanted].columns() > 0 { wanted } else { Source::Readings }
     }
 
-    fn take(&self, rows: &[usize]) -> Self {
+    pub(crate) fn take(&self, rows: &[usize]) -> Self {
         Self(self.0.each_ref().map(|matrix| matrix.take_rows(rows)))
     }
 }
@@ -98,6 +98,7 @@ pub(crate) struct Trials {
     pub folds: Vec<Trial>,
     pub last: Trial,
     pub healthy: Option<usize>,
+    pub has_several_machines: bool,
 }
 
 /// The classes of the held-out rows, fold after fold.
@@ -116,4 +117,16 @@ pub(crate) fn balanced_weights(classes: &[usize]) -> Vec<f64> {
     let sizes = class_sizes(classes);
     let even_share = classes.len() as f64 / sizes.iter().filter(|&&size| size > 0).count() as f64;
     classes.iter().map(|&class| even_share / sizes[class] as f64).collect()
+}
+
+/// With every class counting equally, since healthy rows are the most plentiful and scatter least.
+pub(crate) fn balanced_quantile(values: &[f64], classes: &[usize], share: f64) -> f64 {
+    let mut weighted: Vec<(f64, f64)> = values.iter().copied().zip(balanced_weights(classes)).collect();
+    weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut weight_left = share * classes.len() as f64;
+    let reaches_share = |(_, weight): &(f64, f64)| {
+        weight_left -= weight;
+        weight_left <= 0.0
+    };
+    weighted.into_iter().find(reaches_share).map_or(f64::INFINITY, |(value, _)| value)
 }

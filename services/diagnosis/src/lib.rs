@@ -3,13 +3,15 @@
 mod adaboost;
 mod calibration;
 mod classifier;
+mod directions;
 mod evaluation;
 mod examples;
 mod grpc;
 mod likeness;
 mod patterns;
-mod rays;
+mod pooling;
 mod selection;
+mod shapes;
 mod space;
 mod svm;
 #[cfg(test)]

@@ -1,15 +1,16 @@
 //! What the rows of each class look like, whatever the method: it tells the rows that are unlike every class, and the
 //! sensors that speak for a diagnosis.
 //!
-//! A row's distance is measured to the ray from health through each fault, not to the fault's mean, so a worse case of
-//! a known fault is still known.
+//! A row's distance is measured to the line from health through each fault, not to the fault's mean, so a worse case of
+//! a known fault is still known. The limit is wide enough for another machine; see `shapes` for the finer test.
 
 use rayon::prelude::*;
 use subcool_core::Result;
 use subcool_numerics::{Matrix, Standardiser, Whitener, class_means, column_means, dot, product};
 
-use crate::examples::{Examples, Inputs, Source, Trial, Trials, balanced_weights, held_out_classes};
-use crate::space::{Space, balanced_covariance, class_offsets};
+use crate::directions::Line;
+use crate::examples::{Examples, Inputs, Source, Trial, Trials, balanced_quantile, held_out_classes};
+use crate::space::{Space, balanced_covariance, class_offsets, ignoring};
 
 /// The least variance of any direction, where each column has a variance of 1.
 const FLOOR: f64 = 1e-3;
@@ -37,8 +38,8 @@ pub(crate) struct Likeness {
     /// Each column's deviation within a class.
     pub spreads: Vec<f64>,
     pub limit: f64,
-    /// Without a healthy class, rays have no start, and distances are to the classes' means.
-    pub has_rays: bool,
+    /// Without a healthy class, faults have no direction, and distances are to the classes' means.
+    pub has_health: bool,
 }
 
 /// The closest point of any class to a row.
@@ -60,13 +61,23 @@ pub(crate) struct Sign {
 pub(crate) type Signs = [Option<Sign>; MAX_SIGNS];
 
 impl Likeness {
-    pub(crate) fn fit(trials: &Trials) -> Result<Self> {
+    /// Also tells which held-out rows of the folds are unlike every class.
+    pub(crate) fn fit(trials: &Trials) -> Result<(Self, Vec<bool>)> {
         let held_out = |fold: &Trial| Ok(Self::unlimited(&fold.real, trials.healthy)?.nearest(&fold.held_out.inputs));
         let nearest: Vec<Vec<Nearest>> = trials.folds.par_iter().map(held_out).collect::<Result<_>>()?;
-        let distances = nearest.iter().flatten().map(|nearest| nearest.distance);
+        let distances: Vec<f64> = nearest.iter().flatten().map(|nearest| nearest.distance).collect();
         // Classes with no scatter at all would leave no room for rounding.
-        let limit = LIMIT.0 * balanced_quantile(distances, &held_out_classes(&trials.folds), LIMIT.1).max(1.0);
-        Ok(Self { limit, ..Self::unlimited(&trials.last.real, trials.healthy)? })
+        let limit = LIMIT.0 * balanced_quantile(&distances, &held_out_classes(&trials.folds), LIMIT.1).max(1.0);
+        let are_strange = distances.iter().map(|&distance| distance > limit).collect();
+        Ok((Self { limit, ..Self::unlimited(&trials.last.real, trials.healthy)? }, are_strange))
+    }
+
+    /// Measures and names only the other columns.
+    pub(crate) fn without(&self, columns: &[usize]) -> Result<Self> {
+        let (projection, _) = ignoring(&self.space.linear.basis.take_rows(columns))?;
+        let mut narrow = Self { space: self.space.clone().then(&projection), ..self.clone() };
+        columns.iter().for_each(|&column| narrow.spreads[column] = f64::INFINITY);
+        Ok(narrow)
     }
 
     fn unlimited(examples: &Examples, healthy: Option<usize>) -> Result<Self> {
@@ -83,12 +94,12 @@ impl Likeness {
 
         let mut basis = whitening(rows, &offsets, classes, &overall)?;
         if healthy.is_some() {
-            // Scatter along a fault's ray is severity. Taken for noise, it would blunt that direction for every class.
+            // Scatter along a fault's direction is severity. Taken for noise, it would blunt that direction for every class.
             remove_severities(&mut offsets, classes, &shifts, &basis);
             basis = whitening(rows, &offsets, classes, &overall)?;
         }
         let space = Space::linear(source, Whitener { mean: centre, basis });
-        Ok(Self { space, shifts, spreads, limit: f64::INFINITY, has_rays: healthy.is_some() })
+        Ok(Self { space, shifts, spreads, limit: f64::INFINITY, has_health: healthy.is_some() })
     }
 
     pub(crate) fn nearest(&self, inputs: &Inputs) -> Vec<Nearest> {
@@ -98,8 +109,8 @@ impl Likeness {
         let nearest = |(point, overlaps): (&[f64], &[f64])| {
             let length = dot(point, point);
             let to_class = |(class, (&overlap, &reach)): (usize, (&f64, &f64))| {
-                let severity = if self.has_rays && reach > 0.0 { (overlap / reach).max(0.0) } else { 1.0 };
-                let squared = (length + severity * (severity * reach - 2.0 * overlap)).max(0.0);
+                let severity = if self.has_health && reach > 0.0 { (overlap / reach).max(0.0) } else { 1.0 };
+                let squared = Line { length, overlap, reach }.squared_offset(severity);
                 (squared / severity.clamp(1.0, MAX_WIDENING_SEVERITY), class, severity)
             };
             let all = overlaps.iter().zip(&reaches).enumerate().map(to_class);
@@ -136,7 +147,7 @@ fn whitening(rows: &Matrix, offsets: &Matrix, classes: &[usize], overall: &[f64]
     Ok(Whitener::by(rows, FLOOR, |_| Matrix::from_fn(overall.len(), overall.len(), scaled))?.basis)
 }
 
-/// Turns each row's offset from its class's mean into its offset from that class's ray.
+/// Turns each row's offset from its class's mean into its offset from that class's line from health.
 fn remove_severities(offsets: &mut Matrix, classes: &[usize], shifts: &Matrix, basis: &Matrix) {
     let (points, directions) = (product(offsets.view(), basis.view()), product(shifts.view(), basis.view()));
     for ((offset, point), &class) in offsets.iter_rows_mut().zip(points.iter_rows()).zip(classes) {
@@ -144,18 +155,6 @@ fn remove_severities(offsets: &mut Matrix, classes: &[usize], shifts: &Matrix, b
         let excess = (dot(point, direction) / dot(direction, direction).max(f64::EPSILON)).max(-1.0);
         offset.iter_mut().zip(shifts.row(class)).for_each(|(offset, shift)| *offset -= excess * shift);
     }
-}
-
-/// With every class counting equally, since healthy rows are the most plentiful and scatter least.
-fn balanced_quantile(values: impl Iterator<Item = f64>, classes: &[usize], share: f64) -> f64 {
-    let mut weighted: Vec<(f64, f64)> = values.zip(balanced_weights(classes)).collect();
-    weighted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-    let mut weight_left = share * classes.len() as f64;
-    let reaches_share = |(_, weight): &(f64, f64)| {
-        weight_left -= weight;
-        weight_left <= 0.0
-    };
-    weighted.into_iter().find(reaches_share).expect("the weights sum to the number of rows").0
 }
 
 /// From each column's weight and departure.

@@ -14,6 +14,7 @@ use crate::examples::{Examples, Source, Trial};
 use crate::tuning::{Steps, search};
 use crate::xgboost::{Boosting, Xgboost, XgboostFamily};
 
+/// As published.
 const RESAMPLES: usize = 5;
 const RESAMPLE_ROWS: usize = 30_000;
 /// The grid search, the merge and the curves each make dozens of fits, on at most this many rows.
@@ -24,7 +25,7 @@ const PLACES: usize = 24;
 const ADABOOST: (usize, usize) = (3, 50);
 /// "Close to the best" is within one standard error, held to this range.
 const TOLERANCE: (f64, f64) = (0.005, 0.03);
-/// In tolerances.
+/// In tolerances. The best of some twenty noisy scores is about two standard errors too high.
 const CLEAR_WIN: f64 = 3.0;
 
 /// Rows in folds. A row with no fold is never held out.
@@ -39,6 +40,7 @@ pub(crate) struct Selection {
     /// How many sensors of the merged ranking are chosen.
     pub chosen: usize,
     pub boosting: Boosting,
+    /// The most that the chosen were allowed to fall below the best.
     pub tolerance: f64,
 }
 
@@ -50,10 +52,13 @@ pub(crate) struct Ranking {
 }
 
 /// Ranks the sensors on `ranking_rows`, and draws the curves on `other_rows`. The first `required` are always chosen.
+///
+/// It chooses the `wanted` number of sensors, or else the fewest that come close to the best.
 pub(crate) fn select(
     ranking_rows: &Folded,
     other_rows: &Folded,
     required: usize,
+    wanted: Option<usize>,
     seed: u64,
     work: &Work,
 ) -> Result<Selection> {
@@ -87,19 +92,20 @@ pub(crate) fn select(
     let Ranking { sensors, xgboost: curve, .. } = &rankings[0];
     let peak = winner(curve);
     let tolerance = other_rows.standard_error(&named[&as_set(&sensors[..=peak])][0]).clamp(TOLERANCE.0, TOLERANCE.1);
-    let chosen = fewest_sensors(curve, required, sample.examples.inputs[Source::Readings].columns() / 2, tolerance);
+    let half = sample.examples.inputs[Source::Readings].columns() / 2;
+    let goal = goal(&curve[required..], half.saturating_sub(required), tolerance);
+    let fewest = required + 1 + curve[required..].iter().take_while(|&&recall| recall < goal).count();
+    let chosen = wanted.map_or(fewest, |wanted| wanted.min(curve.len()));
+    let tolerance = curve[peak] - if wanted.is_some() { curve[chosen - 1] } else { goal };
     Ok(Selection { rankings, chosen, boosting, tolerance })
 }
 
-/// The shortest start of `curve`, longer than `required`, that is within `tolerance` of the best.
+/// The mean recall that counts as close to the best of `curve`.
 ///
-/// The best of many noisy scores is too high, so a set of more than `half` the sensors counts only if it wins clearly.
-fn fewest_sensors(curve: &[f64], required: usize, half: usize, tolerance: f64) -> usize {
-    let open = &curve[required..];
-    let (best, best_of_few) =
-        (open[winner(open)], open[winner(&open[..half.saturating_sub(required).clamp(1, open.len())])]);
-    let goal = if best - best_of_few > CLEAR_WIN * tolerance { best } else { best_of_few };
-    required + 1 + open.iter().take_while(|&&recall| recall < goal - tolerance).count()
+/// The best of many noisy scores is too high, so one that needs more than a `few` sensors counts only if it wins clearly.
+fn goal(curve: &[f64], few: usize, tolerance: f64) -> f64 {
+    let (best, best_of_few) = (curve[winner(curve)], curve[winner(&curve[..few.clamp(1, curve.len())])]);
+    (if best - best_of_few > CLEAR_WIN * tolerance { best } else { best_of_few }) - tolerance
 }
 
 /// The leading sensors by importance, on rows drawn with replacement.

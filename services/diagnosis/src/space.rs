@@ -1,11 +1,11 @@
 //! Views of the inputs as points, between which distance means something.
 
 use subcool_core::Result;
-use subcool_numerics::{Matrix, Standardiser, Whitener, add_product, class_means, dot, product};
+use subcool_numerics::{Matrix, Standardiser, Whitener, add_product, class_means, dot, product, symmetric_eigen};
 
 use crate::examples::{Examples, Inputs, Source, balanced_weights};
 
-/// Standardised readings beyond this are wild, and their squares would overflow the kernels' 32-bit floats.
+/// Standardised readings beyond this are glitches, and their squares would overflow the kernels' 32-bit floats.
 const FARTHEST: f64 = 1e6;
 
 /// `(source − centre) · basis`, compressed, and then the scaled drivers.
@@ -127,6 +127,14 @@ impl Space {
         })
     }
 
+    /// Whether a row's drivers lie within the learnt range, or beyond it by at most this share of it.
+    pub(crate) fn has_seen(&self, drivers: &[f64], margin: f64) -> bool {
+        self.drivers.iter().zip(drivers).all(|(driver, value)| {
+            let room = margin * (driver.highest - driver.lowest);
+            (driver.lowest - room..=driver.highest + room).contains(value)
+        })
+    }
+
     /// Whitens the source's points further.
     pub(crate) fn then(mut self, basis: &Matrix) -> Self {
         self.linear.basis = product(self.linear.basis.view(), basis.view());
@@ -149,4 +157,29 @@ pub(crate) fn balanced_covariance(offsets: &Matrix, classes: &[usize]) -> Matrix
     let mut covariance = Matrix::zeros(offsets.columns(), offsets.columns());
     add_product(covariance.values_mut(), 1.0 / offsets.rows() as f64, weighted.view().t(), offsets.view());
     covariance
+}
+
+/// The matrix that whitens a positive definite covariance, and the log of its absolute determinant.
+pub(crate) fn whiten(covariance: &Matrix) -> Result<(Matrix, f64)> {
+    let eigen = symmetric_eigen(covariance)?;
+    let scales: Vec<f64> = eigen.values.iter().map(|value| value.max(f64::EPSILON).sqrt().recip()).collect();
+    let whitener =
+        Matrix::from_fn(scales.len(), scales.len(), |row, column| eigen.vectors[(row, column)] * scales[column]);
+    Ok((whitener, scales.iter().map(|scale| scale.ln()).sum()))
+}
+
+pub(crate) fn identity(size: usize) -> Matrix {
+    Matrix::from_fn(size, size, |row, column| f64::from(row == column))
+}
+
+/// The projection that removes whatever the independent `rows` span, and the log of the volume that a density gains by it.
+pub(crate) fn ignoring(rows: &Matrix) -> Result<(Matrix, f64)> {
+    if rows.rows() == 0 {
+        return Ok((identity(rows.columns()), 0.0));
+    }
+    let (whitener, log_volume) = whiten(&product(rows.view(), rows.view().t()))?;
+    let span = product(whitener.view().t(), rows.view());
+    let mut projection = identity(rows.columns());
+    add_product(projection.values_mut(), -1.0, span.view().t(), span.view());
+    Ok((projection, log_volume))
 }

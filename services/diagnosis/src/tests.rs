@@ -9,10 +9,11 @@ use subcool_numerics::{Matrix, seeded};
 
 use crate::adaboost::AdaBoost;
 use crate::calibration::{Calibrated, softmax, winners};
+use crate::directions::Directions;
 use crate::evaluation::Confusion;
 use crate::examples::{Examples, Inputs, Source, Trial, Trials};
 use crate::likeness::Likeness;
-use crate::rays::Rays;
+use crate::shapes::Shapes;
 use crate::space::Space;
 use crate::svm::{Strategy, Svm};
 use crate::training::{Learner, train};
@@ -56,7 +57,7 @@ fn in_halves(examples: &Examples, side_of: fn(usize) -> usize) -> Trials {
     let half =
         |side| examples.take(&(0..examples.classes.len()).filter(|&row| side_of(row) == side).collect::<Vec<_>>());
     let trial = |side| Trial { real: half(side), augmented: None, held_out: half(1 - side) };
-    Trials { folds: vec![trial(0), trial(1)], last: trial(0), healthy: Some(0) }
+    Trials { folds: vec![trial(0), trial(1)], last: trial(0), healthy: Some(0), has_several_machines: false }
 }
 
 pub(crate) fn learners() -> [Learner; 4] {
@@ -117,13 +118,14 @@ fn calibration_recovers_the_sharpness_that_drew_the_classes() {
 }
 
 #[test]
-fn rays_know_milder_and_worse_cases_than_they_were_shown() {
+fn directions_know_milder_and_worse_cases_than_they_were_shown() {
     // Each fault's mean lies nearer to the other's severe cases than its own does.
     let (directions, mut generator) = ([[0.0, 0.0], [10.0, 0.0], [30.0, 15.0]], seeded(0, 0));
     let classes: Vec<usize> = (0..300).map(|row| row % 3).collect();
     let rows = Matrix::from_fn(300, 2, |row, column| directions[row % 3][column] + generator.random_range(-1.0..1.0));
-    let rays = Rays::fit(&Examples { inputs: Inputs::of_readings(rows), classes, class_count: 3 }, 0).unwrap();
-    assert_eq!(winners(&rays.scores(&inputs(&[vec![0.3, 0.0], vec![29.0, 0.0], vec![10.0, 5.0]]))), [0, 1, 2]);
+    let directions =
+        Directions::fit(&Examples { inputs: Inputs::of_readings(rows), classes, class_count: 3 }, 0).unwrap();
+    assert_eq!(winners(&directions.scores(&inputs(&[vec![0.3, 0.0], vec![29.0, 0.0], vec![10.0, 5.0]]))), [0, 1, 2]);
 }
 
 #[test]
@@ -135,10 +137,40 @@ fn neither_a_spike_nor_a_wide_range_of_severities_hides_a_strange_row() {
     rows[(0, 2)] = 30.0;
     let classes = (0..1200).map(|row| row % 2).collect();
     let examples = Examples { inputs: Inputs::of_readings(rows), classes, class_count: 2 };
-    let likeness = Likeness::fit(&in_halves(&examples, |row| row / 600)).unwrap();
+    let (likeness, _) = Likeness::fit(&in_halves(&examples, |row| row / 600)).unwrap();
     let asked = inputs(&[vec![0.5, -0.5, 0.5], vec![90.0, 90.0, 0.0], vec![10.0, 0.0, 0.0], vec![-10.0, -10.0, 0.0]]);
     let is_strange: Vec<bool> = likeness.nearest(&asked).iter().map(|it| it.distance > likeness.limit).collect();
     assert_eq!(is_strange, [false, false, true, true]);
+}
+
+/// Healthy rows, a fault that moves the first sensor, and one that moves the other two, which share some noise.
+fn three_sensors(columns: &[usize]) -> Examples {
+    let (directions, mut generator) = ([[0.0, 0.0, 0.0], [8.0, 0.0, 0.0], [0.0, 6.0, 9.0]], seeded(0, 0));
+    let mut rows =
+        Matrix::from_fn(6000, 3, |row, column| directions[row % 3][column] + generator.random_range(-1.0..1.0));
+    (0..6000).for_each(|row| rows[(row, 2)] += rows[(row, 1)] - directions[row % 3][1]);
+    let classes = (0..6000).map(|row| row % 3).collect();
+    Examples { inputs: Inputs::of_readings(rows.take_columns(columns)), classes, class_count: 3 }
+}
+
+#[test]
+fn a_row_must_be_like_the_class_that_it_is_given() {
+    let trials = in_halves(&three_sensors(&[0, 1, 2]), |row| row / 3000);
+    let (shapes, held_out) = Shapes::fit(&trials, &crate::examples::held_out_classes(&trials.folds)).unwrap().unwrap();
+    assert!(!held_out.contains(&true));
+    let asked = inputs(&[vec![0.5, 0.5, 1.0], vec![-4.0, 0.0, 0.0], vec![30.0, 0.0, 0.0], vec![8.0, 0.0, 4.0]]);
+    assert_eq!(shapes.are_strange(&asked, &[0, 0, 1, 1]), [false, true, false, true]);
+}
+
+#[test]
+fn ignoring_a_sensor_equals_never_having_had_it() {
+    let narrowed = Directions::fit_linear(&three_sensors(&[0, 1, 2])).unwrap().without(&[1]).unwrap();
+    let refitted = Directions::fit_linear(&three_sensors(&[0, 2])).unwrap();
+    assert_abs_diff_eq!(
+        softmax(&narrowed.scores(&inputs(&[vec![4.0, 77.0, 4.4], vec![4.1, -5.0, 0.0]])), 1.0).values(),
+        softmax(&refitted.scores(&inputs(&[vec![4.0, 4.4], vec![4.1, 0.0]])), 1.0).values(),
+        epsilon = 1e-4
+    );
 }
 
 #[test]

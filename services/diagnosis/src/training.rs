@@ -1,14 +1,16 @@
 //! Tunes the candidates of a learner, keeps those that hold up, and fits them on all the rows.
 
 use subcool_core::{Result, Work};
-use subcool_numerics::Standardiser;
+use subcool_numerics::{Standardiser, dot};
 
 use crate::adaboost::AdaBoostFamily;
-use crate::calibration::Calibrated;
+use crate::calibration::{Calibrated, winners};
 use crate::classifier::{Classifier, Member, Model, blend_scores};
-use crate::examples::{Examples, Source, Trials, held_out_classes};
+use crate::directions::DirectionFamily;
+use crate::evaluation::Confusion;
+use crate::examples::{Examples, Source, Trials, balanced_weights, held_out_classes};
 use crate::likeness::Likeness;
-use crate::rays::RayFamily;
+use crate::shapes::Shapes;
 use crate::space::{Compression, Space};
 use crate::svm::{Strategy, SvmFamily};
 use crate::tuning::{Family, search};
@@ -51,7 +53,9 @@ pub(crate) enum Learner {
 pub(crate) struct Training {
     pub classifier: Classifier,
     pub candidates: Vec<Candidate>,
-    pub held_out: Calibrated,
+    pub log_loss: f64,
+    /// How the held-out rows of the folds were diagnosed.
+    pub confusion: Confusion,
 }
 
 pub(crate) struct Candidate {
@@ -122,7 +126,7 @@ impl Contest<'_> {
             gammas: &BLEND_GAMMAS,
         };
         self.enter("SVM on readings", &on_readings, Model::Svm)?;
-        self.enter(LINEAR, &RayFamily::Linear, Model::Rays)?;
+        self.enter(LINEAR, &DirectionFamily::Linear, Model::Directions)?;
         let whitened = SvmFamily {
             space: &|examples| whitened_space(examples, source, healthy),
             uses_generated_rows: true,
@@ -134,27 +138,71 @@ impl Contest<'_> {
         let Some(healthy) = healthy else { return Ok(()) };
         let compressed = SvmFamily { space: &|examples| Ok(compressed_space(examples, source, healthy)), ..whitened };
         self.enter(&format!("SVM on compressed {inputs}"), &compressed, Model::Svm)?;
-        self.enter("rays from health", &RayFamily::FromHealth(healthy), Model::Rays)
+        self.enter("fault directions", &DirectionFamily::FromHealth(healthy), Model::Directions)
     }
 
     /// The members get equal weights: the folds can show that one fails, but not how each does on unseen severities.
     fn finish(self) -> Result<Training> {
-        let error = |candidate: &Candidate| 1.0 - candidate.held_out.mean_recall;
-        let least = self.entries.iter().map(|(candidate, _)| error(candidate)).fold(1.0, f64::min);
-        let (mut candidates, mut members, mut opinions) = (Vec::new(), Vec::new(), Vec::new());
-        for (mut candidate, member) in self.entries {
-            let (multiple, share) = if candidate.name == LINEAR { LINEAR_CLEARLY_WORSE } else { CLEARLY_WORSE };
-            candidate.is_kept = error(&candidate) <= multiple * least + share;
-            if candidate.is_kept {
-                members.push(member);
-                opinions.push(candidate.held_out.probabilities.clone());
-            }
-            candidates.push(candidate);
+        let (trials, classes) = (self.trials, held_out_classes(&self.trials.folds));
+        let (mut candidates, members): (Vec<_>, Vec<_>) = self.entries.into_iter().unzip();
+        leave_out_the_clearly_worse(&mut candidates);
+        if trials.last.real.inputs[Source::Drivers].columns() == 0 {
+            leave_out_what_holds_back(&mut candidates, &classes);
         }
-        let held_out = Calibrated::fit(&blend_scores(&opinions), &held_out_classes(&self.trials.folds));
-        let sharpness = if members.len() > 1 { held_out.sharpness } else { 1.0 };
-        let (healthy, likeness) = (self.trials.healthy, Likeness::fit(self.trials)?);
-        Ok(Training { classifier: Classifier { members, sharpness, healthy, likeness }, candidates, held_out })
+        let kept = members.into_iter().zip(&candidates).filter(|(_, candidate)| candidate.is_kept);
+        let (members, blend) = (kept.map(|(member, _)| member).collect::<Vec<_>>(), blend(&candidates, &classes));
+        let sharpness = if members.len() > 1 { blend.sharpness } else { 1.0 };
+
+        let named = winners(&blend.probabilities);
+        let (likeness, unlike_all) = Likeness::fit(trials)?;
+        let (shapes, unlike_named) = Shapes::fit(trials, &named)?.unzip();
+        let mut confusion = Confusion::new(trials.last.real.class_count, trials.healthy);
+        for (row, (&class, &named)) in classes.iter().zip(&named).enumerate() {
+            if unlike_all[row] || unlike_named.as_ref().is_some_and(|unlike| unlike[row]) {
+                confusion.add(class, None, f64::NAN);
+            } else {
+                confusion.add(class, Some(named), blend.probabilities[(row, named)]);
+            }
+        }
+        let classifier = Classifier { members, sharpness, healthy: trials.healthy, likeness, shapes };
+        Ok(Training { classifier, candidates, log_loss: blend.log_loss, confusion })
+    }
+}
+
+fn blend(candidates: &[Candidate], classes: &[usize]) -> Calibrated {
+    let kept = candidates.iter().filter(|candidate| candidate.is_kept);
+    let opinions: Vec<_> = kept.map(|candidate| candidate.held_out.probabilities.clone()).collect();
+    Calibrated::fit(&blend_scores(&opinions), classes)
+}
+
+fn leave_out_the_clearly_worse(candidates: &mut [Candidate]) {
+    let error = |candidate: &Candidate| 1.0 - candidate.held_out.mean_recall;
+    let least = candidates.iter().map(error).fold(1.0, f64::min);
+    for candidate in candidates {
+        let (multiple, share) = if candidate.name == LINEAR { LINEAR_CLEARLY_WORSE } else { CLEARLY_WORSE };
+        candidate.is_kept = error(candidate) <= multiple * least + share;
+    }
+}
+
+/// Leaves out the weakest candidates, until the blend is within a standard error of the best one alone.
+///
+/// Most candidates give up some accuracy at the labelled severities to know milder and worse ones. Where the operating
+/// conditions are unknown, they cannot tell a fault's effect from the weather's, and that may not pay.
+fn leave_out_what_holds_back(candidates: &mut [Candidate], classes: &[usize]) {
+    let mut order: Vec<usize> = (0..candidates.len()).collect();
+    order.sort_by(|&a, &b| candidates[a].held_out.mean_recall.total_cmp(&candidates[b].held_out.mean_recall));
+    let Some(best) = order.pop() else { return };
+    let (alone, weights) = (winners(&candidates[best].held_out.probabilities), balanced_weights(classes));
+    for weakest in order {
+        let blended = winners(&blend(candidates, classes).probabilities);
+        let lead = |row: usize| {
+            weights[row] * (f64::from(alone[row] == classes[row]) - f64::from(blended[row] == classes[row]))
+        };
+        let leads: Vec<f64> = (0..classes.len()).map(lead).collect();
+        if leads.iter().sum::<f64>() <= dot(&leads, &leads).sqrt() {
+            return;
+        }
+        candidates[weakest].is_kept = false;
     }
 }
 

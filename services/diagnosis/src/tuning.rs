@@ -37,12 +37,12 @@ pub(crate) fn search(family: &impl Family, folds: &[Trial], stage: &str, work: &
     let search_path = |path| {
         let by_fold = folds.par_iter().map(|fold| steps.count(family.held_out_scores(fold, path, work)));
         let by_fold: Vec<Vec<Matrix>> = by_fold.collect::<Result<_>>()?;
-        let judge = |step| {
+        let calibrate = |step| {
             let mut scores = Matrix::zeros(0, folds[0].real.class_count);
             by_fold.iter().for_each(|steps: &Vec<Matrix>| scores.push_rows(Matrix::values(&steps[step])));
             Best { path, step, held_out: Calibrated::fit(&scores, &classes) }
         };
-        Ok(lowest_loss((0..by_fold[0].len()).map(judge)))
+        Ok(lowest_loss((0..by_fold[0].len()).map(calibrate)))
     };
     let by_path: Vec<Best> = (0..family.paths()).into_par_iter().map(search_path).collect::<Result<_>>()?;
     Ok(lowest_loss(by_path.into_iter()))

@@ -27,7 +27,7 @@ pub(crate) struct Gated {
     ticks: Vec<Tick>,
     warm_up: Vec<f64>,
     kind: Option<EquipmentKind>,
-    refrigerant: Option<Refrigerant>,
+    pub refrigerant: Option<Refrigerant>,
     run_rule: RunRule,
     settle_rule: SettleRule,
 }

@@ -114,7 +114,9 @@ fn gate(rows: &Table) -> Result<Table> {
     gated.readings.columns.truncate(gated.measured.len());
     gated.readings.columns.retain(|column| column.name != STATE);
     let columns = std::iter::once(state_column(&gated.states)).chain(gated.readings.columns);
-    Ok(Table::new(columns.collect())?.with_equipment(rows.equipment()))
+    // The refrigerant may be a guess, which lets the caller derive what a baseline of these rows would.
+    Ok(Table::new(columns.collect())?
+        .with_equipment(subcool_hvac::Equipment { refrigerant: gated.refrigerant, ..rows.equipment() }))
 }
 
 /// The rows in which `marker` is 1, as independent samples.

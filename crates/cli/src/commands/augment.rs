@@ -168,9 +168,13 @@ impl Augment {
             format!("Wrote {} real and {generated} generated rows to {}.\n", rows as u64 - generated, self.out.display()),
             text_table(["fault", "real rows", "spread", "overlap", "to nearest real row"], report.classes.iter().map(row)),
             "\nSpread is the generated rows' over the real rows'. Overlap is the share of generated rows that lie nearest to\n\
-             another fault. In brackets are the real rows' own figures."
+             another class. In brackets are the real rows' own figures."
                 .into(),
         ];
+        let doubtful = report.classes.iter().filter(|class| !class.warning.is_empty());
+        lines.extend(
+            doubtful.map(|class| format!("Do not rely on the generated rows of {}. {}", class.label, class.warning)),
+        );
         lines.extend(report.notes);
         lines.extend(response.model.iter().map(|model| format!("Stored the generator as {}.", model.reference)));
         lines.join("\n")

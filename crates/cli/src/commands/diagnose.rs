@@ -9,14 +9,14 @@ use subcool_proto::{DiagnoseRequest, DiagnoseResponse, DiagnosisCount};
 use subcool_runtime::{call_job, limited};
 
 use crate::input::InputArgs;
-use crate::labelled::{RUN_COLUMN, percent, row_use, stacked_runs};
+use crate::labelled::{RUN_COLUMN, UNIT_COLUMN, percent, row_use, stacked_runs};
 use crate::output::{print_result, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 
 /// Name the fault of each row with a trained classifier
 ///
-/// The output has one row for each input row: its state, its diagnosis (`unknown` if it is unlike every class, and
+/// The output has one row for each input row: its state, its diagnosis (`unknown` if it is unlike its likeliest class, and
 /// empty if the unit is stopped or unsettled), the confidence, the sensors that speak for it, and each class's
 /// probability.
 #[derive(Debug, Args)]
@@ -37,6 +37,10 @@ pub(crate) struct Diagnose {
     #[arg(long)]
     settled: bool,
 
+    /// Diagnose each row on its own [default: weigh it with the six hours to each side]
+    #[arg(long)]
+    each_row: bool,
+
     #[command(flatten)]
     input: InputArgs,
 }
@@ -50,10 +54,12 @@ impl Diagnose {
             model: self.model,
             baseline: self.baseline.unwrap_or_default(),
             run_column: RUN_COLUMN.to_owned(),
+            unit_column: UNIT_COLUMN.to_owned(),
             settled: self.settled,
+            each_row: self.each_row,
             ..Default::default()
         };
-        let rows = stacked_runs(&readings, false)?;
+        let rows = stacked_runs(&readings)?;
         let (response, results) = call_job(request, &rows, &progress_bar(), |upload| client.diagnose(upload)).await?;
         if let Some(path) = &self.out {
             let by_series = readings.series.iter().scan(0, |end, series| {
@@ -82,5 +88,6 @@ fn summary(response: &DiagnoseResponse) -> String {
             text_table(["diagnosis", "rows", "share", "confidence", "sensors"], response.diagnoses.iter().map(row));
         lines.push(format!("\n{table}"));
     }
+    lines.extend(response.notes.iter().cloned());
     lines.join("\n")
 }

@@ -7,10 +7,10 @@ use subcool_proto::classification_service_client::ClassificationServiceClient;
 use subcool_proto::exploration_service_client::ExplorationServiceClient;
 use subcool_proto::{ClassScore, EmbedRequest, EvaluateRequest, EvaluateResponse, MapSettings};
 use subcool_runtime::{Channel, call_job, limited};
-use subcool_table::Table;
+use subcool_table::{Column, TIME, Table};
 
 use crate::input::InputArgs;
-use crate::labelled::{LabelArgs, MethodArgs, percent, row_use};
+use crate::labelled::{LabelArgs, MethodArgs, UNIT_COLUMN, percent, row_use};
 use crate::output::{print_result, printable, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
@@ -36,6 +36,10 @@ pub(crate) struct Evaluate {
     #[arg(long, value_name = "NAME", requires = "model", conflicts_with_all = ["folds", "per_unit"])]
     baseline: Option<String>,
 
+    /// Diagnose each row on its own [default: weigh it with the six hours to each side]
+    #[arg(long)]
+    each_row: bool,
+
     /// Write a page with the confusion matrix and a map of the classes
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -58,12 +62,14 @@ impl Evaluate {
             settings: Some(self.method.settings(settings.seed)),
             folds: self.folds.unwrap_or_default(),
             baseline: self.baseline.unwrap_or_default(),
+            each_row: self.each_row,
+            with_rows: self.report.is_some(),
             ..Default::default()
         };
-        let (response, _) = call_job(request, &rows, &progress_bar(), |upload| client.evaluate(upload)).await?;
+        let (response, scored) = call_job(request, &rows, &progress_bar(), |upload| client.evaluate(upload)).await?;
         print_result(settings, &response, summary)?;
         let Some(path) = &self.report else { return Ok(()) };
-        let map = match map(gateway, &rows, &response, self.labels.label_column(), settings.seed).await {
+        let map = match map(gateway, &rows, &scored, &response, settings.seed).await {
             Err(error) if error.is_bad_input() => {
                 eprintln!("note: the report has no map: {}", printable(&error.to_string()));
                 None
@@ -74,14 +80,19 @@ impl Evaluate {
     }
 }
 
-/// The rows on a two-dimensional map of the model's sensors, with their labels.
-async fn map(gateway: Channel, rows: &Table, response: &EvaluateResponse, label: String, seed: u64) -> Result<Table> {
+/// The `scored` rows on a two-dimensional map of the model's sensors, each with what identifies it.
+async fn map(gateway: Channel, rows: &Table, scored: &Table, response: &EvaluateResponse, seed: u64) -> Result<Table> {
+    let numbers = scored.numbers("row")?;
+    let rows = rows.take(&numbers.iter().map(|&number| number as usize).collect::<Vec<_>>());
     let is_read = |name: &String| response.model.as_ref().is_none_or(|model| model.sensors.contains(name));
-    let rows = rows.select(|column| column.as_numbers().is_none() || is_read(&column.name));
-    let settings = MapSettings { label_column: label, seed, ..Default::default() };
-    let request = EmbedRequest { settings: Some(settings), ..Default::default() };
+    let readings = rows.select(|column| column.as_numbers().is_some() && is_read(&column.name));
+    let request = EmbedRequest { settings: Some(MapSettings { seed, ..Default::default() }), ..Default::default() };
     let mut client = limited!(ExplorationServiceClient::new(gateway));
-    Ok(call_job(request, &rows, &progress_bar(), |upload| client.embed(upload)).await?.1)
+    let (_, points) = call_job(request, &readings, &progress_bar(), |upload| client.embed(upload)).await?;
+    let from_one = || Column::numbers("row", numbers.iter().map(|number| number + 1.0).collect::<Vec<_>>());
+    let identity =
+        [Column::texts("unit", rows.texts(UNIT_COLUMN)?.clone()), rows.column(TIME).cloned().unwrap_or_else(from_one)];
+    scored.select(|column| column.as_texts().is_some()).with_columns(identity)?.with_columns(points.columns().to_vec())
 }
 
 fn summary(response: &EvaluateResponse) -> String {
@@ -93,7 +104,7 @@ fn summary(response: &EvaluateResponse) -> String {
         ("false alarms", scores.false_alarms, "healthy rows called a fault or unknown"),
         ("misses", scores.misses, "faulty rows called healthy"),
         ("misdiagnoses", scores.misdiagnoses, "faulty rows called another fault"),
-        ("unknown", Some(scores.unknown), "rows unlike every class"),
+        ("unknown", Some(scores.unknown), "rows unlike their likeliest class"),
         ("calibration error", Some(scores.calibration_error), "the mean gap between confidence and being right"),
     ];
     let measures = measures.map(|(name, value, meaning)| [name.to_owned(), share(value), meaning.to_owned()]);

@@ -5,7 +5,7 @@ use clap::builder::NonEmptyStringValueParser;
 use subcool_core::{Error, Result};
 use subcool_export::write_file;
 use subcool_proto::classification_service_client::ClassificationServiceClient;
-use subcool_proto::{Candidate, ClassifierMethod, ExportTreesRequest, TrainRequest, TrainResponse};
+use subcool_proto::{Candidate, ClassScore, ClassifierMethod, ExportTreesRequest, TrainRequest, TrainResponse};
 use subcool_runtime::{answer, call_job, limited};
 
 use crate::input::InputArgs;
@@ -75,6 +75,10 @@ fn summary(response: &TrainResponse) -> String {
         let Candidate { name, settings, mean_recall, weight, reason, .. } = candidate.clone();
         [name, settings, percent(mean_recall), format!("{weight:.2}"), reason]
     };
+    let class = |class: &ClassScore| {
+        let rows = report.class_rows.get(&class.label).copied().unwrap_or_default();
+        [class.label.clone(), rows.to_string(), class.recall.map_or("-".to_owned(), percent)]
+    };
     let mut lines = vec![
         format!(
             "Stored {}: {}, {} classes, {} sensors.",
@@ -86,6 +90,8 @@ fn summary(response: &TrainResponse) -> String {
         row_use("Learnt from", report.row_use.as_ref()),
         String::new(),
         text_table(["candidate", "settings", "mean recall", "weight", "why"], report.candidates.iter().map(candidate)),
+        String::new(),
+        text_table(["class", "rows", "held-out recall"], report.held_out.iter().flat_map(|it| &it.classes).map(class)),
         String::new(),
         format!("Mean recall {} on {}.", percent(report.mean_recall), report.validation),
         "The folds also chose the settings; `subcool evaluate` gives a fair score.".to_owned(),

@@ -1,22 +1,32 @@
-//! Applies a stored classifier.
+//! Diagnoses readings with a stored classifier.
 
-use subcool_core::{Error, Progress, Result};
+use std::collections::BTreeMap;
+
+use subcool_core::{Progress, Result};
 use subcool_proto::{
-    ClassifyRequest, DiagnoseRequest, DiagnoseResponse, ExportTreesRequest, ExportTreesResponse, GetTreesRequest,
-    ModelKind, ModelManifest, PlaceOnMapRequest, StoredTraining,
+    DiagnoseRequest, DiagnoseResponse, ExportTreesRequest, ExportTreesResponse, GetTreesRequest, ModelKind,
+    ModelManifest, StoredTraining,
 };
-use subcool_runtime::{answer, call_job};
+use subcool_runtime::answer;
 use subcool_table::{TIME, Table};
 
-use super::healthy::{RESIDUAL, View, inputs, is_condition};
+use super::applying::{Sample, artifact, moment_columns, view_of};
+use super::healthy::{RESIDUAL, View, is_condition};
 use super::row_use::naming_column;
 use super::summary::conclude;
-use super::trials::map_columns;
-use super::{Classifiers, listed, stage, subset};
+use super::{Classifiers, stage, subset};
 use crate::gating::{gate, places};
+use crate::labels::UNKNOWN;
+
+/// For a model of several machines, given rows that it cannot measure against their own machine's health.
+pub(super) const NO_BASELINE: &str = "The model learnt from each machine's departures from its own health, and does not \
+    know this one's, so it read the raw readings, which is far less accurate. Give the machine's baseline with --baseline.";
+
+const MOSTLY_UNKNOWN: &str = "The rows are unlike those of the training. Either their fault was never labelled, or they \
+    are from another machine, whose baseline --baseline then needs.";
 
 impl Classifiers {
-    /// Diagnoses rows that are running and settled, through the `baseline` of their unit if there is one.
+    /// Diagnoses rows that are running and settled, each on its own, through the `baseline` of their unit if there is one.
     ///
     /// Each gets `diagnosis`, `confidence`, `sensors` and `probability_CLASS`, which are empty if it lacks a reading.
     pub(crate) async fn diagnose_settled(
@@ -26,9 +36,9 @@ impl Classifiers {
         rows: &Table,
         progress: &Progress,
     ) -> Result<Table> {
-        let rows = rows.select(|column| column.as_numbers().is_some());
-        let own = self.residuals_from_baseline(model, baseline, &rows).await?;
-        self.classify(model, &rows, own.as_ref(), progress).await
+        let readings = rows.select(|column| column.as_numbers().is_some());
+        let own = self.own_residuals(baseline.map(healthy_model).transpose()?, &readings).await?;
+        Ok(self.classify(model, Sample { readings, own, moments: Vec::new() }, progress).await?.0)
     }
 
     pub(super) async fn diagnose_rows(
@@ -39,18 +49,49 @@ impl Classifiers {
     ) -> Result<(DiagnoseResponse, Table)> {
         let model = self.store.model_of_kind(&request.model, ModelKind::Classifier).await?;
         let (baseline, training) = futures::try_join!(self.baseline(&request.baseline), self.training_of(&model))?;
-        expect_sensors(&model, &table)?;
+        let baseline = baseline.as_ref().map(healthy_model).transpose()?;
         let runs = naming_column(&table, &request.run_column, "run_column")?;
-        let gated =
-            gate(&self.features, &table, runs.as_ref().as_slice(), &[&request.run_column], request.settled).await?;
-        let settled = gated.settled_rows();
-        let rows = subset(&gated.readings, &settled);
-        let results = self.diagnose_settled(&model, baseline.as_ref(), &rows, &progress).await?;
+        let units = naming_column(&table, &request.unit_column, "unit_column")?;
+        let (keys, not_sensors) =
+            (units.iter().chain(&runs).collect::<Vec<_>>(), [&*request.run_column, &request.unit_column]);
+        let gated = gate(&self.features, &table, &keys, &not_sensors, &model.sensors, request.settled).await?;
+
+        let of_unit = |row: usize| Some(training.unit_models.get(units.as_ref()?.get(row)?)?.as_str());
+        let mut by_healthy_model: BTreeMap<Option<&str>, Vec<usize>> = BTreeMap::new();
+        for row in gated.settled_rows() {
+            by_healthy_model.entry(baseline.or_else(|| of_unit(row))).or_default().push(row);
+        }
+        if by_healthy_model.is_empty() {
+            by_healthy_model.insert(baseline, Vec::new());
+        }
+        let lacks_baseline = !training.unit_models.is_empty() && by_healthy_model.contains_key(&None);
+        let (mut parts, mut notes) = (Vec::new(), Vec::from_iter(lacks_baseline.then(|| NO_BASELINE.to_owned())));
+        for (&healthy_model, rows) in &by_healthy_model {
+            let readings = subset(&gated.readings, rows);
+            let times = table.time().filter(|_| !request.each_row);
+            let moments = times.map(|times| moment_columns(rows.iter().map(|&row| (gated.runs[row], times[row]))));
+            let own = self.own_residuals(healthy_model, &readings).await?;
+            let sample = Sample { readings, own, moments: moments.unwrap_or_default() };
+            let (results, mut more_notes) = self.classify(&model, sample, &progress).await?;
+            more_notes.retain(|note| !notes.contains(note));
+            notes.append(&mut more_notes);
+            parts.push(results);
+        }
+        let order: Vec<usize> = by_healthy_model.into_values().flatten().collect();
         let finish = move |_: &_| {
-            let results =
-                if settled.len() == table.rows() { results } else { results.take(&places(&settled, table.rows())) };
+            let mut results = Table::concat(&parts)?;
+            if !order.iter().copied().eq(0..table.rows()) {
+                results = results.take(&places(&order, table.rows()));
+            }
             let (response, columns) = conclude(&model, &training.healthy_label, gated, &results)?;
-            Ok((response, table.select(|column| column.name == TIME).with_columns(columns)?))
+            let is_mostly_unknown = response.diagnoses.first().is_some_and(|commonest| commonest.diagnosis == UNKNOWN);
+            if is_mostly_unknown && request.baseline.is_empty() && training.unit_models.is_empty() {
+                notes.push(MOSTLY_UNKNOWN.to_owned());
+            }
+            Ok((
+                DiagnoseResponse { notes, ..response },
+                table.select(|column| column.name == TIME).with_columns(columns)?,
+            ))
         };
         self.pool.fit(&progress, finish).await
     }
@@ -67,55 +108,9 @@ impl Classifiers {
         self.store.artifact(artifact(model, stage::TRAINING)?).await
     }
 
-    pub(super) async fn residuals_from_baseline(
-        &self,
-        model: &ModelManifest,
-        baseline: Option<&ModelManifest>,
-        rows: &Table,
-    ) -> Result<Option<Table>> {
-        let Some(baseline) = baseline else { return Ok(None) };
-        let missing: Vec<&String> = model.sensors.iter().filter(|sensor| !baseline.sensors.contains(sensor)).collect();
-        if !missing.is_empty() {
-            let message =
-                format!("the model `{}` reads {}, which the unit's baseline lacks", model.reference, listed(&missing));
-            return Err(Error::precondition(message).on_field("baseline"));
-        }
-        self.residuals(artifact(baseline, stage::FEATURES)?, rows).await.map(Some)
-    }
-
-    /// `own` holds the rows' residuals against their own unit's health.
-    pub(super) async fn classify(
-        &self,
-        model: &ModelManifest,
-        rows: &Table,
-        own: Option<&Table>,
-        progress: &Progress,
-    ) -> Result<Table> {
-        expect_sensors(model, rows)?;
-        let view = view_of(model);
-        let reference = match model.stages.get(stage::FEATURES) {
-            Some(healthy_model) if view != View::Readings || own.is_some() => {
-                Some(self.residuals(healthy_model, rows).await?)
-            }
-            None if own.is_some() => {
-                let message =
-                    format!("the model `{}` had too few healthy rows to be used on another unit", model.reference);
-                return Err(Error::precondition(message).on_field("model"));
-            }
-            _ => None,
-        };
-        let mut table = inputs(rows, &model.sensors, reference.as_ref(), own, view)?;
-        if let Some(map) = model.stages.get(stage::MAP) {
-            let (request, mut embedding) =
-                (PlaceOnMapRequest { artifact: map.clone(), ..Default::default() }, self.embedding.clone());
-            let (_, coordinates) = call_job(request, &table, progress, |upload| embedding.place_on_map(upload)).await?;
-            table = table.with_columns(map_columns(&coordinates))?;
-        }
-
-        let request =
-            ClassifyRequest { artifact: artifact(model, stage::CLASSIFIER)?.to_owned(), ..Default::default() };
-        let mut diagnosis = self.diagnosis.clone();
-        Ok(call_job(request, &table, progress, |upload| diagnosis.classify(upload)).await?.1)
+    pub(super) async fn own_residuals(&self, healthy_model: Option<&str>, rows: &Table) -> Result<Option<Table>> {
+        let Some(artifact) = healthy_model else { return Ok(None) };
+        self.residuals(artifact, rows).await.map(Some)
     }
 
     pub(super) async fn trees(&self, request: ExportTreesRequest) -> Result<ExportTreesResponse> {
@@ -133,21 +128,6 @@ impl Classifiers {
     }
 }
 
-fn view_of(model: &ModelManifest) -> View {
-    if model.stages.contains_key(stage::RESIDUALS) { View::of(&model.method, &model.sensors) } else { View::Readings }
-}
-
-pub(super) fn artifact<'a>(model: &'a ModelManifest, stage: &str) -> Result<&'a str> {
-    let lacking = || Error::damaged(format!("the model `{}` has no stage `{stage}`", model.reference));
-    model.stages.get(stage).map(String::as_str).ok_or_else(lacking)
-}
-
-pub(super) fn expect_sensors(model: &ModelManifest, rows: &Table) -> Result<()> {
-    let missing: Vec<&String> = model.sensors.iter().filter(|sensor| rows.numbers(sensor).is_err()).collect();
-    if missing.is_empty() {
-        return Ok(());
-    }
-    let message =
-        format!("the model `{}` reads {}, of which the rows have no readings", model.reference, listed(&missing));
-    Err(Error::precondition(message).on_field("rows"))
+pub(super) fn healthy_model(baseline: &ModelManifest) -> Result<&str> {
+    artifact(baseline, stage::FEATURES)
 }

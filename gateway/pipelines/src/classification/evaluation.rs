@@ -7,19 +7,21 @@ use subcool_proto::{
 use subcool_runtime::call_job;
 use subcool_table::{Column, Table};
 
+use super::applying::{Sample, artifact};
 use super::cleaning::too_few_rows;
-use super::diagnosing::{artifact, expect_sensors};
+use super::diagnosing::{NO_BASELINE, healthy_model};
 use super::folds::{FOLD_RANGE, Folds};
 use super::healthy::OwnBaseline;
 use super::labelled::{Labelled, Remarks};
 use super::recipe::{Recipe, check_range, or_default};
+use super::trials::numbers;
 use super::{Classifiers, fingerprints, leave_out, listed, stage};
 
 const DEFAULT_FOLDS: u32 = 5;
 /// Rows of which a model saw more than this share are its training rows, and the rest are no fair test.
 const TRAINING_SHARE: f64 = 0.9;
 
-/// Diagnosed rows with their `label`, and how they came about.
+/// Diagnosed rows with their `row` and `label`, and how they came about.
 struct Diagnosed {
     rows: Table,
     classes: Vec<String>,
@@ -34,10 +36,10 @@ impl Classifiers {
         request: EvaluateRequest,
         table: Table,
         progress: Progress,
-    ) -> Result<EvaluateResponse> {
+    ) -> Result<(EvaluateResponse, Table)> {
         check_range("folds", request.folds, FOLD_RANGE)?;
         let (mut labelling, mut settings) =
-            (request.labelling.unwrap_or_default(), request.settings.unwrap_or_default());
+            (request.labelling.clone().unwrap_or_default(), request.settings.clone().unwrap_or_default());
         let (mut response, mut diagnosed) = (EvaluateResponse::default(), None);
         if !request.model.is_empty() {
             let model = self.store.model_of_kind(&request.model, ModelKind::Classifier).await?;
@@ -46,10 +48,13 @@ impl Classifiers {
                 labelling.healthy_label = training.healthy_label;
             }
             if request.folds == 0 {
-                diagnosed = self.apply(&model, &request.baseline, &table, &labelling, &progress).await?;
+                diagnosed = self.apply(&model, &request, &table, &labelling, &progress).await?;
                 let note =
                     format!("`{}` was trained on these rows, so its method is cross-validated.", model.reference);
                 response.notes.extend(diagnosed.is_none().then_some(note));
+                let lacks_baseline = request.baseline.is_empty() && labelling.unit_column.is_empty();
+                let reads_raw = diagnosed.is_some() && lacks_baseline && !training.unit_models.is_empty();
+                response.notes.extend(reads_raw.then(|| NO_BASELINE.to_owned()));
             }
             (settings, response.training, response.model) =
                 (training.settings.unwrap_or_default(), training.report, Some(model));
@@ -58,46 +63,53 @@ impl Classifiers {
             Some(diagnosed) => diagnosed,
             None if request.baseline.is_empty() => {
                 let folds = or_default(request.folds, DEFAULT_FOLDS) as usize;
-                self.cross_validate(&Recipe::new(settings)?, folds, &table, &labelling, &progress).await?
+                let recipe = Recipe { pools_rows: !request.each_row, ..Recipe::new(settings)? };
+                self.cross_validate(&recipe, folds, &table, &labelling, &progress).await?
             }
             None => {
                 return Err(Error::invalid("a baseline serves only to score a model on new rows").on_field("baseline"));
             }
         };
 
-        let scored = rows.texts("diagnosis")?.iter().flatten().count();
-        leave_out(&mut remarks.row_use, "bad_data", rows.rows() - scored);
-        if scored == 0 {
+        let (diagnoses, numbers) = (rows.texts("diagnosis")?, rows.numbers("row")?);
+        let mut scored: Vec<usize> = (0..rows.rows()).filter(|&row| diagnoses.get(row).is_some()).collect();
+        scored.sort_by_key(|&row| numbers[row] as usize);
+        leave_out(&mut remarks.row_use, "bad_data", rows.rows() - scored.len());
+        if scored.is_empty() {
             return Err(too_few_rows("no row is left to score", &remarks));
         }
-        remarks.row_use.used = scored as u64;
-        let (request, mut diagnosis) =
+        remarks.row_use.used = scored.len() as u64;
+        let (scoring, mut diagnosis) =
             (ScoreDiagnosesRequest { classes, healthy_label, ..Default::default() }, self.diagnosis.clone());
-        let (scores, _) = call_job(request, &rows, &progress, |upload| diagnosis.score_diagnoses(upload)).await?;
+        let (scores, _) = call_job(scoring, &rows, &progress, |upload| diagnosis.score_diagnoses(upload)).await?;
         response.notes.extend(remarks.notes);
-        Ok(EvaluateResponse { evaluation: scores.evaluation, protocol, row_use: Some(remarks.row_use), ..response })
+        if table.time().is_some() && !request.each_row {
+            response.notes.push("Each row was weighed with the hours around it, as `diagnose` does.".to_owned());
+        }
+        let response =
+            EvaluateResponse { evaluation: scores.evaluation, protocol, row_use: Some(remarks.row_use), ..response };
+        Ok((response, if request.with_rows { rows.take(&scored) } else { Table::default() }))
     }
 
     /// `None` if these are the rows that the model was trained on.
     async fn apply(
         &self,
         model: &ModelManifest,
-        baseline: &str,
+        request: &EvaluateRequest,
         table: &Table,
         labelling: &Labelling,
         progress: &Progress,
     ) -> Result<Option<Diagnosed>> {
-        expect_sensors(model, table)?;
-        let baseline = self.baseline(baseline).await?;
+        let baseline = self.baseline(&request.baseline).await?;
         if baseline.is_some() && !labelling.unit_column.is_empty() {
             return Err(Error::invalid("give one unit's baseline or a column of units, not both").on_field("baseline"));
         }
-        let (mut labelled, mut remarks) = self.labelled(table, labelling, &model.classes).await?;
+        let (mut labelled, mut remarks) = self.labelled(table, labelling, Some(model)).await?;
         if labelled.rows.is_empty() {
             return Err(too_few_rows("no row is running, settled and labelled", &remarks));
         }
         let known: StoredFingerprints = self.store.artifact(artifact(model, stage::TRAINING_ROWS)?).await?;
-        let is_new = fingerprints::are_new(&labelled.readings, &known, &model.sensors)?;
+        let is_new = fingerprints::are_new(&labelled.readings, &known, &model.sensors);
         let seen = is_new.iter().filter(|&&is_new| !is_new).count();
         if seen as f64 > TRAINING_SHARE * is_new.len() as f64 {
             return Ok(None);
@@ -107,10 +119,14 @@ impl Classifiers {
         leave_out(&mut remarks.row_use, "trained_on", seen);
         leave_out(&mut remarks.row_use, "baseline", is_new.len() - seen - labelled.rows.len());
 
-        let own = self.residuals_from_baseline(model, baseline.as_ref(), &labelled.readings).await?;
-        let results = self
-            .classify(model, &labelled.readings, own.as_ref().or(labelled.own_residuals.as_ref()), progress)
-            .await?;
+        let own = self.own_residuals(baseline.as_ref().map(healthy_model).transpose()?, &labelled.readings).await?;
+        let sample = Sample {
+            readings: labelled.readings.clone(),
+            own: own.or_else(|| labelled.own_residuals.clone()),
+            moments: if request.each_row { Vec::new() } else { labelled.moments() },
+        };
+        let (results, notes) = self.classify(model, sample, progress).await?;
+        remarks.notes.extend(notes);
         let strangers: Vec<&String> = labelled.classes.iter().filter(|class| !model.classes.contains(class)).collect();
         if !strangers.is_empty() {
             remarks.notes.push(format!(
@@ -160,6 +176,7 @@ impl Classifiers {
 }
 
 fn with_labels(results: &Table, labelled: &Labelled) -> Result<Table> {
-    let scored = results.select(|column| ["diagnosis", "confidence"].contains(&column.name.as_str()));
-    scored.with_columns([Column::texts("label", labelled.labels())])
+    let places = Column::numbers("row", numbers(labelled.rows.iter().map(|row| row.number)));
+    let verdicts = ["diagnosis", "confidence"].into_iter().filter_map(|name| results.column(name).cloned());
+    Table::new(vec![places, Column::texts("label", labelled.labels())])?.with_columns(verdicts)
 }

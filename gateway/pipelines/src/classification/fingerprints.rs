@@ -29,7 +29,10 @@ pub(super) fn stored(readings: &Table, chosen: &[String]) -> Result<StoredFinger
 }
 
 /// For each row, whether it is not among the `known`.
-pub(super) fn are_new(readings: &Table, known: &StoredFingerprints, chosen: &[String]) -> Result<Vec<bool>> {
-    let hashes = of_rows(readings, &known.sensors).or_else(|_| of_rows(readings, chosen))?;
-    Ok(hashes.iter().map(|hash| known.hashes.binary_search(hash).is_err()).collect())
+pub(super) fn are_new(readings: &Table, known: &StoredFingerprints, chosen: &[String]) -> Vec<bool> {
+    match of_rows(readings, &known.sensors).or_else(|_| of_rows(readings, chosen)) {
+        Ok(hashes) => hashes.iter().map(|hash| known.hashes.binary_search(hash).is_err()).collect(),
+        // Rows with other sensors are another machine's.
+        Err(_) => vec![true; readings.rows()],
+    }
 }

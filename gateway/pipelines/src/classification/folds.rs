@@ -116,7 +116,8 @@ mod tests {
     use super::*;
 
     fn labelled(rows: &[(usize, u32)], split: Split) -> Labelled {
-        let row = |(time, &(class, group)): (usize, &(usize, u32))| Row { class, group, unit: 0, time: time as i64 };
+        let row =
+            |(time, &(class, group)): (usize, &(usize, u32))| Row { class, group, time: time as i64, ..Row::default() };
         Labelled {
             readings: Table::default(),
             classes: ["a", "b", "c"].map(String::from).to_vec(),

@@ -4,6 +4,8 @@
 //! reading becomes what the classifier's healthy model expects at the same conditions, plus the unit's own residual.
 //! That serves every method, whether it reads readings or residuals.
 
+use std::collections::BTreeMap;
+
 use futures::{StreamExt, TryStreamExt, stream};
 use subcool_core::{Error, ErrorKind, Progress, Result};
 use subcool_hvac::Role;
@@ -33,12 +35,11 @@ pub(super) enum View {
 }
 
 impl View {
-    /// The view of a method, where a healthy model can be fitted to `sensors`.
-    pub(super) fn of(method: &str, sensors: &[String]) -> Self {
-        let conditions = sensors.iter().filter(|sensor| is_condition(sensor)).count();
+    /// The view of a method, where it has a healthy model.
+    pub(super) fn of(method: &str) -> Self {
         if method == ClassifierMethod::Auto.to_string() {
             Self::Everything
-        } else if method == ClassifierMethod::XgboostSelect.to_string() && (1..sensors.len()).contains(&conditions) {
+        } else if method == ClassifierMethod::XgboostSelect.to_string() {
             Self::Residuals
         } else {
             Self::Readings
@@ -46,7 +47,7 @@ impl View {
     }
 }
 
-/// Whether healthy models take the operating conditions from this sensor.
+/// Whether [`View::Residuals`] keeps this sensor's reading. Stored models depend on this list.
 pub(super) fn is_condition(sensor: &str) -> bool {
     use Role::*;
     let conditions =
@@ -70,7 +71,7 @@ impl Classifiers {
     }
 
     /// As [`residuals`](Self::residuals), against a model of the rows that are `healthy`, which is not stored.
-    async fn residuals_from(&self, healthy: impl Iterator<Item = bool>, readings: &Table) -> Result<Table> {
+    pub(super) async fn residuals_from(&self, healthy: impl Iterator<Item = bool>, readings: &Table) -> Result<Table> {
         let marks = Column::numbers(HEALTHY_MARK, healthy.map(f64::from).collect::<Numbers>());
         let request = ComputeResidualsRequest { healthy_column: HEALTHY_MARK.to_owned(), ..Default::default() };
         self.compute_residuals(request, &readings.clone().with_columns([marks])?).await
@@ -102,15 +103,24 @@ impl Classifiers {
         unless_too_few(fit.map(|(fitted, _)| fitted.artifact))
     }
 
+    /// Stores each unit's healthy model, so that its later rows need no baseline.
+    pub(super) async fn store_unit_models(&self, labelled: &Labelled) -> Result<BTreeMap<String, String>> {
+        let store = |rows: Vec<usize>| async move {
+            let unit = &labelled.units[labelled.rows[rows[0]].unit];
+            Ok::<_, Error>(self.store_healthy_model(&labelled.take(&rows)).await?.map(|model| (unit.clone(), model)))
+        };
+        let stored: Vec<_> =
+            stream::iter(labelled.rows_by_unit()).map(store).buffered(CONCURRENT_CALLS).try_collect().await?;
+        Ok(stored.into_iter().flatten().collect())
+    }
+
     /// Sets each row's residuals against its own unit, if there are units. Tells the rows that the units' models saw.
     pub(super) async fn find_own_residuals(&self, labelled: &mut Labelled, baseline: OwnBaseline) -> Result<Vec<bool>> {
         let mut is_baseline = vec![false; labelled.rows.len()];
         if labelled.units.is_empty() {
             return Ok(is_baseline);
         }
-        let (mut by_unit, healthy) = (vec![Vec::new(); labelled.units.len()], labelled.healthy());
-        labelled.rows.iter().enumerate().for_each(|(number, row)| by_unit[row.unit].push(number));
-        by_unit.retain(|rows| !rows.is_empty());
+        let (by_unit, healthy) = (labelled.rows_by_unit(), labelled.healthy());
         for rows in &by_unit {
             let mut rows: Vec<usize> =
                 rows.iter().copied().filter(|&row| Some(labelled.rows[row].class) == healthy).collect();

@@ -1,16 +1,14 @@
 //! The running, settled rows of a request that have a label.
 
-use std::collections::BTreeMap;
-
 use subcool_core::{Error, Millis, Progress, Result};
-use subcool_proto::{Labelling, RowUse};
-use subcool_table::{Table, Texts};
+use subcool_proto::{Labelling, ModelManifest, RowUse};
+use subcool_table::{Column, NO_TIME, Table, Texts};
 
+use super::applying::moment_columns;
 use super::row_use::{naming_column, row_use};
-use super::{Classifiers, UNKNOWN, leave_out, listed};
+use super::{Classifiers, leave_out};
 use crate::gating::gate;
-
-pub(super) const DEFAULT_HEALTHY_LABEL: &str = "normal";
+use crate::labels::{classes, healthy_label};
 
 #[derive(Clone)]
 pub(super) struct Labelled {
@@ -26,9 +24,12 @@ pub(super) struct Labelled {
     pub own_residuals: Option<Table>,
 }
 
-/// What is known of a row beside its readings. What the request lacks is 0.
-#[derive(Clone, Copy)]
+/// What is known of a row beside its readings. What the request lacks is 0, or `NO_TIME`.
+#[derive(Clone, Copy, Default)]
 pub(super) struct Row {
+    /// Its place in the request.
+    pub number: usize,
+    pub run: u32,
     pub class: usize,
     pub group: u32,
     pub unit: usize,
@@ -52,12 +53,12 @@ pub(super) struct Remarks {
 }
 
 impl Classifiers {
-    /// Labels that differ only in letter case or outer spaces are one class, spelt as in `known` or else as first found.
+    /// Classes are spelt as the `model` spells them, and its sensors are derived where the rows lack them.
     pub(super) async fn labelled(
         &self,
         table: &Table,
         labelling: &Labelling,
-        known: &[String],
+        model: Option<&ModelManifest>,
     ) -> Result<(Labelled, Remarks)> {
         let Labelling { label_column, group_column, unit_column, run_column, .. } = labelling;
         let unnamed = || Error::invalid("the column of labels must be named").on_field("label_column");
@@ -67,34 +68,44 @@ impl Classifiers {
         let runs = naming_column(table, run_column, "run_column")?;
         let keys: Vec<&Texts> = units.iter().chain(&runs).collect();
         let not_sensors = [label_column, group_column, unit_column, run_column].map(String::as_str);
-        let gated = gate(&self.features, table, &keys, &not_sensors, labelling.settled).await?;
+        // Machines with different instruments should share as many sensors as they can.
+        let of_any_unit = table.points().filter(|_| units.is_some()).map(|(point, _)| point.to_string());
+        let wanted = model.map_or_else(
+            || of_any_unit.filter(|name| !not_sensors.contains(&&**name)).collect(),
+            |model| model.sensors.clone(),
+        );
+        let gated = gate(&self.features, table, &keys, &not_sensors, &wanted, labelling.settled).await?;
 
-        let (times, known, labelling) = (table.time().cloned(), known.to_vec(), labelling.clone());
+        let (times, known, labelling) =
+            (table.time().cloned(), model.map(|model| model.classes.clone()).unwrap_or_default(), labelling.clone());
         let gather = move |_: &_| {
-            let (classes, class_of_code) = classes(&labels, &known);
+            let labels = classes(&labels, &known);
+            let classes = labels.names().to_vec();
             let (groups, split) = match (&groups, &units) {
                 (Some(groups), _) => (Some(groups), Split::Groups(labelling.group_column.clone())),
                 (None, Some(units)) if units.names().len() > 1 => {
-                    (Some(units), Split::Groups(labelling.unit_column.clone()))
+                    (Some(units), Split::Groups(labelling.unit_column.trim().to_owned()))
                 }
                 _ => (None, if times.is_some() { Split::Time } else { Split::Random }),
             };
             let describe = |row: usize| {
-                let class = (*class_of_code.get(labels.codes()[row] as usize)?)?;
+                let class = labels.get(row).map(|_| labels.codes()[row] as usize)?;
                 let unit =
                     units.as_ref().map_or(Some(0), |units| units.get(row).map(|_| units.codes()[row] as usize))?;
-                let (group, time) =
-                    (groups.map_or(0, |groups| groups.codes()[row]), times.as_ref().map_or(0, |times| times[row]));
-                Some((row, Row { class, group, unit, time }))
+                let (group, time) = (
+                    groups.map_or(0, |groups| groups.codes()[row]),
+                    times.as_ref().map_or(NO_TIME, |times| times[row]),
+                );
+                Some(Row { number: row, run: gated.runs[row], class, group, unit, time })
             };
             let settled = gated.settled_rows();
-            let mut kept: Vec<(usize, Row)> = settled.iter().copied().filter_map(describe).collect();
-            // A healthy model judges its own fit on blocks of neighbouring rows, which should be whole groups.
-            kept.sort_by_key(|(_, row)| row.group);
-            let mut remarks = Remarks { row_use: row_use(&gated.states), notes: Vec::new() };
-            leave_out(&mut remarks.row_use, "unlabelled", settled.len() - kept.len());
+            let mut rows: Vec<Row> = settled.iter().copied().filter_map(describe).collect();
+            // A healthy model checks its own fit on blocks of neighbouring rows, which should be whole groups.
+            rows.sort_by_key(|row| row.group);
+            let mut remarks = Remarks { row_use: row_use(&gated.states), notes: labelling.notes };
+            leave_out(&mut remarks.row_use, "unlabelled", settled.len() - rows.len());
 
-            let (numbers, rows): (Vec<usize>, _) = kept.into_iter().unzip();
+            let numbers: Vec<usize> = rows.iter().map(|row| row.number).collect();
             let healthy_label = healthy_label(&labelling.healthy_label, &[&classes[..], &known].concat())?;
             let units = units.map_or_else(Vec::new, |units| units.names().to_vec());
             let readings = gated.readings.take(&numbers);
@@ -102,34 +113,6 @@ impl Classifiers {
         };
         self.pool.fit(&Progress::default(), gather).await
     }
-}
-
-/// The classes, and the class of each of the labels' names. `unknown` is no label.
-fn classes(labels: &Texts, known: &[String]) -> (Vec<String>, Vec<Option<usize>>) {
-    let mut spellings = BTreeMap::new();
-    for name in labels.names().iter().filter(|name| !["", UNKNOWN].contains(&&*folded(name))) {
-        let spelling = || known.iter().find(|known| folded(known) == folded(name)).map_or(name.trim(), String::as_str);
-        spellings.entry(folded(name)).or_insert_with(spelling);
-    }
-    let keys: Vec<&String> = spellings.keys().collect();
-    let class_of_code = labels.names().iter().map(|name| keys.binary_search(&&folded(name)).ok()).collect();
-    (spellings.values().map(ToString::to_string).collect(), class_of_code)
-}
-
-fn healthy_label(wanted: &str, classes: &[String]) -> Result<String> {
-    let name = if wanted.is_empty() { DEFAULT_HEALTHY_LABEL } else { wanted };
-    match classes.iter().find(|class| folded(class) == folded(name)) {
-        Some(class) => Ok(class.clone()),
-        None if name == DEFAULT_HEALTHY_LABEL => Ok(name.to_owned()),
-        None => {
-            Err(Error::invalid(format!("the healthy label `{name:.80}` is not among the labels: {}", listed(classes)))
-                .on_field("healthy_label"))
-        }
-    }
-}
-
-fn folded(label: &str) -> String {
-    label.trim().to_lowercase()
 }
 
 impl Labelled {
@@ -155,6 +138,23 @@ impl Labelled {
         let mut rows = vec![Vec::new(); self.classes.len()];
         self.rows.iter().enumerate().for_each(|(number, row)| rows[row.class].push(number));
         rows
+    }
+
+    /// The rows of each unit that has any.
+    pub(super) fn rows_by_unit(&self) -> Vec<Vec<usize>> {
+        let mut rows = vec![Vec::new(); self.units.len()];
+        self.rows
+            .iter()
+            .enumerate()
+            .filter(|_| !self.units.is_empty())
+            .for_each(|(number, row)| rows[row.unit].push(number));
+        rows.retain(|rows| !rows.is_empty());
+        rows
+    }
+
+    /// When each row was read, as the diagnosis service takes it.
+    pub(super) fn moments(&self) -> Vec<Column> {
+        moment_columns(self.rows.iter().map(|row| (row.run, row.time)))
     }
 
     pub(super) fn labels(&self) -> Texts {

@@ -2,14 +2,16 @@
 //!
 //! ```text
 //! train:     gate → clean → for each fold and the whole: healthy model → [generator] → [map] → fit → publish
-//! diagnose:  gate → [healthy model] → [map] → classify
+//! diagnose:  gate → derive → [healthy model] → [map] → classify
 //! ```
 
+mod applying;
 mod cleaning;
 mod diagnosing;
 mod evaluation;
 mod fingerprints;
 mod folds;
+mod giveaways;
 mod healthy;
 mod labelled;
 mod recipe;
@@ -42,8 +44,6 @@ mod stage {
     pub(super) const TRAINING_ROWS: &str = "training_rows";
 }
 
-/// The diagnosis of a row that is unlike every class.
-const UNKNOWN: &str = "unknown";
 /// Calls that one request has in flight.
 const CONCURRENT_CALLS: usize = 8;
 
@@ -75,7 +75,7 @@ impl Classifiers {
 }
 
 /// Names in backticks, with a count in place of those past the first few.
-fn listed(names: &[impl AsRef<str>]) -> String {
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
     const SHOWN: usize = 12;
     let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{:.60}`", name.as_ref())).collect();
     match names.len() - shown.len() {

@@ -6,6 +6,7 @@ use subcool_proto::{ClassifierMethod, Learner, MapMethod, MapMetric, MapSettings
 use super::cleaning::Suspects;
 use super::folds::FOLD_RANGE;
 
+/// An SVM's fit grows faster than its rows, and more than these add little.
 const DEFAULT_MAX_ROWS: u32 = 50_000;
 const PUBLISHED_DIMENSIONS: u32 = 8;
 
@@ -13,6 +14,8 @@ const PUBLISHED_DIMENSIONS: u32 = 8;
 pub(super) struct Recipe {
     pub method: ClassifierMethod,
     pub settings: TrainingSettings,
+    /// Whether held-out rows are weighed with the hours around them.
+    pub pools_rows: bool,
 }
 
 impl Recipe {
@@ -24,7 +27,7 @@ impl Recipe {
         check_range("folds", settings.folds, FOLD_RANGE)?;
         check_range("max_rows", settings.max_rows, 100..=200_000)?;
         check_range("dimensions", settings.dimensions, 2..=PUBLISHED_DIMENSIONS)?;
-        let recipe = Self { method, settings };
+        let recipe = Self { method, settings, pools_rows: false };
         let grid = recipe.settings.grid.clone().unwrap_or_default();
         let has_grid = matches!(recipe.learner(), Learner::SvmOneVersusOne | Learner::SvmOneVersusRest);
         let has_steps =

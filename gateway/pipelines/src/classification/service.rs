@@ -37,9 +37,7 @@ impl ClassificationService for Classifiers {
         request: Request<Streaming<EvaluateRequest>>,
     ) -> Result<Response<Self::EvaluateStream>, Status> {
         let service = self.clone();
-        serve_job(request, |request, rows, progress| {
-            service.evaluate_rows(request, rows, progress).map_ok(without_rows)
-        })
+        serve_job(request, |request, rows, progress| service.evaluate_rows(request, rows, progress))
     }
 
     async fn select_features(

@@ -18,7 +18,8 @@ pub(super) fn conclude(
     results: &Table,
 ) -> Result<(DiagnoseResponse, Vec<Column>)> {
     let (diagnoses, signs) = (results.texts("diagnosis")?, results.texts("sensors")?);
-    let readings = model.sensors.iter().map(|sensor| gated.readings.numbers(sensor)).collect::<Result<Vec<_>>>()?;
+    let (sensors, readings): (Vec<_>, Vec<_>) =
+        model.sensors.iter().filter_map(|sensor| Some((sensor, gated.readings.numbers(sensor).ok()?))).unzip();
     let (mut states, mut sign_codes, mut missing_readings) =
         (gated.states.clone(), signs.codes().to_vec(), BTreeMap::new());
     for (row, state) in states.iter_mut().enumerate().filter(|(_, state)| **state == State::Normal) {
@@ -29,11 +30,11 @@ pub(super) fn conclude(
         // With every reading there, only a mode that the healthy model lacks keeps a row from being diagnosed.
         *state = State::OutOfRange;
         for sensor in (0..readings.len()).rev().filter(|&sensor| readings[sensor][row].is_nan()) {
-            *missing_readings.entry(model.sensors[sensor].clone()).or_default() += 1;
+            *missing_readings.entry(sensors[sensor].clone()).or_default() += 1;
             (*state, sign_codes[row]) = (State::BadData, (signs.names().len() + sensor) as u32);
         }
     }
-    let missing = model.sensors.iter().map(|sensor| format!("{sensor} missing"));
+    let missing = sensors.iter().map(|sensor| format!("{sensor} missing"));
     let signs = Texts::from_codes(sign_codes, signs.names().iter().cloned().chain(missing));
     let names = State::VARIANTS.iter().copied();
     let state = Column::texts("state", Texts::from_codes(states.iter().map(|&state| state as u32).collect(), names));

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use futures::{StreamExt, TryStreamExt, stream};
 use subcool_core::{Progress, Result};
 use subcool_proto::{
-    ClassifierMethod, FitClassifierRequest, ModelKind, ModelManifest, StoredTraining, TrainRequest, TrainResponse,
-    TrainingReport,
+    ClassifierMethod, FeatureSelection, FitClassifierRequest, Machine, ModelKind, ModelManifest, StoredTraining,
+    TrainRequest, TrainResponse, TrainingReport,
 };
 use subcool_runtime::call_job;
 use subcool_table::Table;
@@ -18,7 +18,7 @@ use super::recipe::Recipe;
 use super::trials::{Plan, Prepared, Trial};
 use super::{CONCURRENT_CALLS, Classifiers, fingerprints, stage};
 
-/// A grid search fits each fold dozens of times, on at most this many rows, and judges it on at most half as many.
+/// A grid search fits each fold dozens of times, on at most this many rows, and scores it on at most half as many.
 const FOLD_ROWS: usize = 8_000;
 
 pub(super) struct Fitted {
@@ -28,7 +28,7 @@ pub(super) struct Fitted {
     view: View,
     /// The rows of the final fit.
     rows: Vec<usize>,
-    report: TrainingReport,
+    pub report: TrainingReport,
     log_loss: f64,
     notes: Vec<String>,
     /// The diagnoses of the held-out rows.
@@ -51,7 +51,8 @@ impl Classifiers {
 
         let fitted = self.fit(&labelled, &labelled.rows_where(|_| true), None, &recipe, &progress).await?;
         let Fitted { mut stages, sensors, view, rows, mut report, log_loss, mut notes, .. } = fitted;
-        match self.store_healthy_model(&labelled.of_sensors(&sensors)?.take(&rows)).await? {
+        let chosen = labelled.of_sensors(&sensors)?;
+        match self.store_healthy_model(&chosen.take(&rows)).await? {
             Some(artifact) => {
                 stages.extend((view != View::Readings).then(|| (stage::RESIDUALS.to_owned(), artifact.clone())));
                 stages.insert(stage::FEATURES.to_owned(), artifact);
@@ -68,7 +69,7 @@ impl Classifiers {
             settings: Some(recipe.settings.clone()),
             healthy_label: labelled.healthy_label.clone(),
             report: Some(report.clone()),
-            ..Default::default()
+            unit_models: self.store_unit_models(&chosen).await?,
         };
         stages.insert(stage::TRAINING.to_owned(), self.store.put_artifact(&training).await?);
         let fingerprints = fingerprints::stored(&labelled.readings, &sensors)?;
@@ -111,16 +112,35 @@ impl Classifiers {
         }
 
         let selection = match recipe.method {
-            ClassifierMethod::XgboostSelect => Some(self.rank_sensors(&labelled.take(&rows), seed, progress).await?.0),
+            ClassifierMethod::XgboostSelect => {
+                Some(self.rank_sensors(&labelled.take(&rows), 0, seed, progress).await?.0)
+            }
             _ => None,
         };
+        let mut fitted = self.fit_selected(labelled, rows, held_out, recipe, selection, progress).await?;
+        fitted.notes.splice(..0, notes);
+        Ok(fitted)
+    }
+
+    /// As [`fit`](Self::fit), on all of `rows`. With a `selection`, nothing sees any other sensors than its chosen.
+    pub(super) async fn fit_selected(
+        &self,
+        labelled: &Labelled,
+        rows: Vec<usize>,
+        held_out: Option<&[usize]>,
+        recipe: &Recipe,
+        selection: Option<FeatureSelection>,
+        progress: &Progress,
+    ) -> Result<Fitted> {
+        let (seed, mut notes) = (recipe.settings.seed, Vec::new());
         let sensors = selection.as_ref().map_or_else(|| labelled.sensors(), |selection| selection.chosen.clone());
 
         let labelled = &labelled.of_sensors(&sensors)?;
         let training = labelled.take(&rows);
 
         let folds = Folds::new(&training, recipe.folds(), seed)?;
-        let view = labelled.healthy().map_or(View::Readings, |_| View::of(&recipe.method.to_string(), &sensors));
+        let has_residuals = labelled.healthy().is_some() && selection.as_ref().is_none_or(|it| it.condition_count > 0);
+        let view = if has_residuals { View::of(&recipe.method.to_string()) } else { View::Readings };
         let mut plan = Plan { recipe, view, store: held_out.is_none() };
         let mut trials = self.prepare_folds(&training, &folds, plan, progress).await;
         if view != View::Readings && unless_too_few(trials.as_ref().map_err(Clone::clone))?.is_none() {
@@ -140,6 +160,7 @@ impl Classifiers {
             grid: recipe.settings.grid.clone(),
             trees: selection.as_ref().and_then(|selection| selection.trees),
             store: plan.store,
+            machine: if labelled.rows_by_unit().len() > 1 { Machine::Other } else { Machine::Unspecified }.into(),
             ..Default::default()
         };
         let (table, mut diagnosis) = (stack_common_columns(&std::mem::take(&mut trials))?, self.diagnosis.clone());
@@ -151,7 +172,15 @@ impl Classifiers {
             .filter(|(_, digest)| !digest.is_empty())
             .map(|(stage, digest)| (stage.to_owned(), digest));
         let (candidates, validation, mean_recall) = (fit.candidates, folds.description, fit.mean_recall);
-        let report = TrainingReport { candidates, validation, mean_recall, selection, ..Default::default() };
+        let selection = selection.map(|selection| FeatureSelection { chosen_recall: mean_recall, ..selection });
+        let report = TrainingReport {
+            candidates,
+            validation,
+            mean_recall,
+            selection,
+            held_out: fit.held_out,
+            ..Default::default()
+        };
         notes.extend(last.notes);
         Ok(Fitted {
             stages: stages.collect(),

@@ -67,7 +67,12 @@ impl Classifiers {
         let parts = (0..table.rows()).map(|row| if row < trial.fitted_count { Part::Real } else { Part::HeldOut });
         let parts = parts.chain(generated_classes.iter().map(|_| Part::Generated));
         let classes = labelled.rows.iter().map(|row| row.class).chain(generated_classes.iter().copied());
-        let all = Table::concat(&[table, generated])?;
+        let mut all = Table::concat(&[table, generated])?;
+        if plan.recipe.pools_rows {
+            // Generated rows come last, and get empty cells.
+            let moments = Table::new(labelled.moments())?.take(&(0..all.rows()).collect::<Vec<_>>());
+            all = all.with_columns(moments.columns().to_vec())?;
+        }
         let trials = std::iter::repeat_n(trial.number, all.rows());
         let columns = [
             ("class", numbers(classes)),

@@ -11,6 +11,7 @@ use subcool_table::{Column, Table, Texts};
 
 use super::{Exploration, without_sparse_sensors};
 use crate::gating::Gated;
+use crate::labels::healthy_label;
 
 const STAGE: &str = "augmentation";
 const ORIGIN: &str = "origin";
@@ -26,6 +27,8 @@ impl Exploration {
         self.store.check_publishable(&name, ModelKind::Generator).await?;
         let mut notes = Vec::new();
         let real = settled_rows(&self.gate(&rows, &settings.label_column, request.settled).await?, &mut notes)?;
+        let classes = real.texts(&settings.label_column).map_err(|error| error.on_field("settings.label_column"))?;
+        settings.healthy_label = healthy_label(&settings.healthy_label, classes.names())?;
         let mut examples = real.clone();
         let shifts = matches!(settings.method(), GeneratorMethod::Severities | GeneratorMethod::PairedSeverities);
         if shifts && settings.drivers.is_empty() {
@@ -72,8 +75,8 @@ impl Exploration {
         notes: &mut Vec<String>,
     ) -> Result<Table> {
         const MARKER: &str = "subcool:healthy";
-        let healthy_label = if settings.healthy_label.is_empty() { "normal" } else { &settings.healthy_label };
-        let marks = rows.texts(&settings.label_column)?.iter().map(|label| f64::from(label == Some(healthy_label)));
+        let marks =
+            rows.texts(&settings.label_column)?.iter().map(|label| f64::from(label == Some(&settings.healthy_label)));
         let marked = rows.clone().with_columns([Column::numbers(MARKER, marks.collect::<Vec<_>>())])?;
         let mut client = self.features();
         let request = ComputeResidualsRequest { healthy_column: MARKER.into(), ..Default::default() };

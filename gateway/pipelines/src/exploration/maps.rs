@@ -13,7 +13,7 @@ use super::{Exploration, without_sparse_sensors};
 
 const STAGE: &str = "embedding";
 
-/// A map needs the gate only to empty impossible readings, and no row may be judged by the one before it.
+/// A map needs the gate only to empty impossible readings, and no row may depend on the one before it.
 const EACH_ROW_ALONE: bool = true;
 
 impl Exploration {
@@ -26,7 +26,8 @@ impl Exploration {
         let EmbedRequest { settings, model: name, .. } = request;
         self.store.check_publishable(&name, ModelKind::Embedding).await?;
         let label_column = settings.as_ref().map_or("", |settings| &settings.label_column);
-        let (keys, gated) = (keys(&rows, label_column)?, self.gate(&rows, label_column, EACH_ROW_ALONE).await?);
+        let gated = self.gate(&rows, label_column, EACH_ROW_ALONE).await?;
+        let keys = keys(&rows, &gated.readings, label_column)?;
         let mut notes = Vec::new();
         let readings = without_sparse_sensors(&gated.readings, &mut notes);
 
@@ -51,8 +52,8 @@ impl Exploration {
         progress: Progress,
     ) -> Result<(PlaceResponse, Table)> {
         let (model, artifact) = self.load(&request.model, ModelKind::Embedding, STAGE).await?;
-        let keys = keys(&rows, &request.label_column)?;
         let readings = self.gate(&rows, &request.label_column, EACH_ROW_ALONE).await?.readings;
+        let keys = keys(&rows, &readings, &request.label_column)?;
         let mut client = limited!(EmbeddingServiceClient::new(self.services.embedding));
         let request = PlaceOnMapRequest { artifact, ..Default::default() };
         let (_, points) = call_job(request, &readings, &progress, |upload| client.place_on_map(upload)).await?;
@@ -61,13 +62,13 @@ impl Exploration {
 }
 
 /// The columns that are copied to the result.
-fn keys(rows: &Table, label_column: &str) -> Result<Table> {
+fn keys(rows: &Table, gated: &Table, label_column: &str) -> Result<Table> {
     if let [b'x', b'1'..=b'8'] = label_column.as_bytes() {
         return Err(Error::invalid(format!(
             "the label column needs another name, since `{label_column}` is a coordinate"
         )));
     }
-    Ok(rows.select(|column| column.name == TIME || column.name == label_column))
+    rows.select(|column| column.name == TIME).with_columns(gated.column(label_column).cloned())
 }
 
 fn manifest(name: String, artifact: String, report: &MapReport, rows: &Table) -> ModelManifest {

@@ -12,12 +12,13 @@ use subcool_proto::{
 };
 use subcool_runtime::{Channel, Context, Replies, limited, serve_job};
 use subcool_store::Store;
-use subcool_table::Table;
+use subcool_table::{Column, Table};
 use tonic::service::RoutesBuilder;
 use tonic::{Request, Response, Status, Streaming};
 
 use crate::Services;
 use crate::gating::{Gated, gate};
+use crate::labels::classes;
 
 pub(crate) fn add_routes(routes: &mut RoutesBuilder, context: &Context, services: &Services) {
     let exploration = Exploration { store: context.store.clone(), services: services.clone() };
@@ -35,16 +36,13 @@ impl Exploration {
         limited!(FeatureServiceClient::new(self.services.features.clone()))
     }
 
-    /// Gates the sensors of `rows`, and keeps its column of labels, if one is named, beside them.
+    /// Gates the sensors of `rows`, and keeps its column of labels, if one is named, beside them, read as training does.
     async fn gate(&self, rows: &Table, label_column: &str, settled: bool) -> Result<Gated> {
-        if !label_column.is_empty() {
-            rows.texts(label_column).map_err(|error| error.on_field("settings.label_column"))?;
-        }
-        let Gated { readings, states } = gate(&self.features(), rows, &[], &[], settled).await?;
-        Ok(Gated {
-            readings: readings.with_columns(rows.column(label_column).filter(|it| it.as_texts().is_some()).cloned())?,
-            states,
-        })
+        let labels = (!label_column.is_empty()).then(|| rows.texts(label_column)).transpose();
+        let labels = labels.map_err(|error| error.on_field("settings.label_column"))?;
+        let gated = gate(&self.features(), rows, &[], &[], &[], settled).await?;
+        let classes = labels.map(|labels| Column::texts(label_column, classes(labels, &[])));
+        Ok(Gated { readings: gated.readings.with_columns(classes)?, ..gated })
     }
 
     /// A stored model, and the digest of its one stage.

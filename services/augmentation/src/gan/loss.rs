@@ -9,7 +9,7 @@ const ADVERSARIAL_WEIGHT: f32 = 0.3;
 
 /// The mean of `α (σ(score) − target)² + (1 − α) cross-entropy(logits, class)` over the discriminator's outputs, each a
 /// score and then the class logits. The target is 1 for the first `real_rows` and 0 for the others.
-pub(super) fn judgement(pass: &mut Pass, real_rows: usize) -> f64 {
+pub(super) fn adversarial(pass: &mut Pass, real_rows: usize) -> f64 {
     let each = 1.0 / pass.classes.len() as f32;
     let (adversarial, naming) = (each * ADVERSARIAL_WEIGHT, each * (1.0 - ADVERSARIAL_WEIGHT));
     let mut loss = 0.0;

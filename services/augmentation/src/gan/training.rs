@@ -117,7 +117,7 @@ impl<'a> Contest<'a> {
     fn discriminator_gradient(&mut self) -> f64 {
         let Learner { network, gradient, .. } = &mut self.discriminator;
         network.forward(&mut self.comparison);
-        let loss = loss::judgement(&mut self.comparison, BATCH);
+        let loss = loss::adversarial(&mut self.comparison, BATCH);
         network.backward_to_parameters(&mut self.comparison, gradient);
         loss
     }
@@ -129,12 +129,12 @@ impl<'a> Contest<'a> {
         self.verdict.input().values_mut().copy_from_slice(self.attempt.output().values());
         blur(self.verdict.input(), &mut self.random);
         self.discriminator.network.forward(&mut self.verdict);
-        let judgement = loss::judgement(&mut self.verdict, BATCH);
+        let adversarial_loss = loss::adversarial(&mut self.verdict, BATCH);
         self.discriminator.network.backward_to_input(&mut self.verdict);
         let weight = self.settings.centre_weight;
         let centre = loss::centre(&mut self.attempt, &self.centres, weight, self.verdict.input_slopes());
         network.backward_to_parameters(&mut self.attempt, gradient);
-        (judgement + f64::from(weight) * centre, centre)
+        (adversarial_loss + f64::from(weight) * centre, centre)
     }
 
     /// `centre += β (mean of the class's generated rows − centre)`.

@@ -4,7 +4,7 @@ use subcool_core::{Error, Result};
 use subcool_proto as wire;
 use subcool_table::Table;
 
-use super::tables::UNKNOWN;
+use super::results::UNKNOWN;
 use crate::evaluation::Confusion;
 use crate::selection::{Ranking, Selection};
 use crate::svm::Strategy;
@@ -58,7 +58,7 @@ pub(super) fn candidates(candidates: Vec<Candidate>) -> Vec<wire::Candidate> {
             true if tried == 1 => "the method asked for",
             true if held_out.mean_recall == best => "the best on the folds",
             true => "close enough to the best to gain from blending",
-            false => "clearly worse than the best",
+            false => "too far behind the best",
         };
         let (mean_recall, log_loss, weight) =
             (held_out.mean_recall, held_out.log_loss, f64::from(is_kept) / kept as f64);
@@ -67,7 +67,7 @@ pub(super) fn candidates(candidates: Vec<Candidate>) -> Vec<wire::Candidate> {
     candidates.into_iter().map(describe).collect()
 }
 
-pub(super) fn selection(selection: Selection, sensors: &[&str]) -> wire::FeatureSelection {
+pub(super) fn selection(selection: Selection, sensors: &[&str], condition_count: u32) -> wire::FeatureSelection {
     let ranking = |(index, ranking): (usize, Ranking)| wire::SensorRanking {
         name: if index == 0 { "merged".to_owned() } else { format!("resample {index}") },
         sensors: ranking.sensors.iter().map(|&sensor| sensors[sensor].to_owned()).collect(),
@@ -81,6 +81,7 @@ pub(super) fn selection(selection: Selection, sensors: &[&str]) -> wire::Feature
         rankings,
         trees: Some(wire::TreeSettings { max_depth: depth as u32, rounds: rounds as u32, learning_rate }),
         tolerance: selection.tolerance,
+        condition_count,
         ..Default::default()
     }
 }
@@ -107,8 +108,12 @@ pub(super) fn evaluation(request: wire::ScoreDiagnosesRequest, rows: &Table) -> 
         let named = number(diagnosis).filter(|_| diagnosis != UNKNOWN);
         confusion.add(number(label).expect("every label was listed"), named, confidence);
     }
+    scores(&confusion, &names)
+}
+
+pub(super) fn scores(confusion: &Confusion, names: &[impl AsRef<str>]) -> Result<wire::Evaluation> {
     let class = |(class, counts): (usize, &[u64])| wire::ClassScore {
-        label: names[class].to_owned(),
+        label: names[class].as_ref().to_owned(),
         row_count: counts.iter().sum(),
         recall: confusion.recall(class),
         precision: confusion.precision(class),
@@ -122,7 +127,7 @@ pub(super) fn evaluation(request: wire::ScoreDiagnosesRequest, rows: &Table) -> 
         misdiagnoses: confusion.misdiagnoses(),
         unknown: confusion.unknown().unwrap_or_default(),
         calibration_error: confusion.calibration_error(),
-        diagnoses: names.iter().chain(&[UNKNOWN]).map(ToString::to_string).collect(),
+        diagnoses: names.iter().map(AsRef::as_ref).chain([UNKNOWN]).map(str::to_owned).collect(),
         classes: confusion.counts.iter_rows().enumerate().map(class).collect(),
     })
 }

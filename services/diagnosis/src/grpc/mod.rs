@@ -1,6 +1,7 @@
 //! The adapter between `DiagnosisService` and the algorithms.
 
 mod messages;
+mod results;
 mod stored;
 mod tables;
 
@@ -10,7 +11,7 @@ use subcool_core::{Error, Progress, Result, Work};
 use subcool_proto::diagnosis_service_server::DiagnosisService;
 use subcool_proto::{
     ClassifyRequest, ClassifyResponse, ExportTreesResponse, FitClassifierRequest, FitClassifierResponse,
-    GetTreesRequest, GetTreesResponse, RankSensorsRequest, RankSensorsResponse, ScoreDiagnosesRequest,
+    GetTreesRequest, GetTreesResponse, Machine, RankSensorsRequest, RankSensorsResponse, ScoreDiagnosesRequest,
     ScoreDiagnosesResponse,
 };
 use subcool_runtime::{Context, Replies, respond, serve_job};
@@ -45,24 +46,26 @@ impl Diagnosis {
     ) -> Result<(FitClassifierResponse, Table)> {
         let learner = messages::learner(&request)?;
         let healthy = request.classes.iter().position(|class| *class == request.healthy_label);
+        let has_several_machines = request.machine() != Machine::Unspecified;
         let names = Names::of(request.classes, &rows)?;
         let fit = move |work: &Work| {
             // Synthetic severities are made of residuals, and have no readings.
             let has_residuals = !names.sensors(Source::Residuals).is_empty();
             let of_residuals = matches!(learner, Learner::Blend) && has_residuals;
             let generated = if of_residuals { &[Source::Residuals, Source::Drivers][..] } else { &Source::ALL };
-            let (trials, held_out) =
-                tables::trials(&rows, &names, healthy, generated).map_err(|error| error.on_field("rows"))?;
+            let (trials, held_out) = tables::trials(&rows, &names, healthy, has_several_machines, generated)
+                .map_err(|error| error.on_field("rows"))?;
             drop(rows);
             let training = train(&learner, &trials, work)?;
             let response = FitClassifierResponse {
                 candidates: messages::candidates(training.candidates),
-                mean_recall: training.held_out.mean_recall,
-                log_loss: training.held_out.log_loss,
+                mean_recall: training.confusion.mean_recall(),
+                log_loss: training.log_loss,
+                held_out: Some(messages::scores(&training.confusion, &names.classes)?),
                 ..Default::default()
             };
             let saved = request.store.then(|| stored::save(&training.classifier, &names)).transpose()?;
-            Ok((response, tables::diagnose(&training.classifier, &names, &held_out)?, saved))
+            Ok((response, results::diagnose(&training.classifier, &names, &held_out, true, work)?, saved))
         };
         let (mut response, diagnosed, saved) = self.context.pool.fit(&progress, fit).await?;
         if let Some(saved) = saved {
@@ -82,7 +85,16 @@ impl Diagnosis {
         progress: Progress,
     ) -> Result<(ClassifyResponse, Table)> {
         let loaded = self.load(&request.artifact).await?;
-        let diagnose = move |_: &_| Ok((ClassifyResponse::default(), tables::diagnose(&loaded.0, &loaded.1, &rows)?));
+        let diagnose = move |work: &Work| {
+            let (classifier, names) = &*loaded;
+            let (results, hidden_faults) = match request.machine() {
+                Machine::WithFewerSensors => results::diagnose_with_fewer_sensors(classifier, names, &rows, work)?,
+                machine => {
+                    (results::diagnose(classifier, names, &rows, machine == Machine::Unspecified, work)?, Vec::new())
+                }
+            };
+            Ok((ClassifyResponse { hidden_faults, ..Default::default() }, results))
+        };
         self.context.pool.fit(&progress, diagnose).await
     }
 
@@ -101,10 +113,10 @@ impl Diagnosis {
                 return Err(Error::invalid(message).on_field("rows"));
             }
             let [ranking_rows, other_rows] = tables::folded(&rows, &names)?;
-            Ok(messages::selection(
-                select(&ranking_rows, &other_rows, request.required_count as usize, request.seed, work)?,
-                &sensors,
-            ))
+            let wanted = Some(request.sensor_count as usize).filter(|&count| count > 0);
+            let selection =
+                select(&ranking_rows, &other_rows, request.required_count as usize, wanted, request.seed, work)?;
+            Ok(messages::selection(selection, &sensors, request.required_count))
         };
         let selection = self.context.pool.fit(&progress, rank).await?;
         Ok((RankSensorsResponse { selection: Some(selection), progress: None }, Table::default()))

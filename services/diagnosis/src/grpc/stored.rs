@@ -4,16 +4,17 @@ use subcool_core::{Error, Result};
 use subcool_numerics::{Matrix, Whitener};
 use subcool_proto::stored_member::Model as StoredModel;
 use subcool_proto::{
-    StoredAdaBoost, StoredClassifier, StoredGrid, StoredLikeness, StoredMember, StoredRays, StoredSpace, StoredSvm,
-    StoredVotingTree,
+    StoredAdaBoost, StoredClassShapes, StoredClassifier, StoredDirections, StoredGrid, StoredLikeness, StoredMember,
+    StoredSpace, StoredSvm, StoredVotingTree,
 };
 
 use super::tables::{Names, prefix};
 use crate::adaboost::{AdaBoost, VotingTree};
 use crate::classifier::{Classifier, Member, Model};
+use crate::directions::{Density, Directions};
 use crate::examples::Source;
 use crate::likeness::Likeness;
-use crate::rays::{Ray, Rays};
+use crate::shapes::Shapes;
 use crate::space::{Compression, DriverScale, Space};
 use crate::svm::{Strategy, Support, Svm};
 use crate::xgboost::Xgboost;
@@ -28,7 +29,11 @@ pub(super) fn save(classifier: &Classifier, names: &Names) -> Result<StoredClass
         inputs: names.inputs.clone(),
         members: classifier.members.iter().map(member).collect::<Result<_>>()?,
         sharpness: classifier.sharpness,
-        shapes: None,
+        shapes: classifier.shapes.as_ref().map(|shapes| StoredClassShapes {
+            densities: Some(save_directions(&shapes.densities)),
+            sharpness: shapes.sharpness,
+            limits: shapes.limits.clone(),
+        }),
         likeness: Some(StoredLikeness {
             space: Some(save_space(&likeness.space)),
             shifts: Some(save_grid(&likeness.shifts)),
@@ -48,14 +53,7 @@ fn save_model(model: &Model) -> Result<StoredModel> {
             vectors: svm.supports.iter().map(|support| save_grid(&support.vectors)).collect(),
             weights: svm.supports.iter().map(|support| save_grid(&support.weights)).collect(),
         }),
-        Model::Rays(rays) => StoredModel::Rays(StoredRays {
-            space: Some(save_space(&rays.space)),
-            freedom: rays.freedom,
-            severities: rays.severities.clone(),
-            directions: rays.classes.iter().map(|ray| save_grid(&ray.direction)).collect(),
-            whiteners: rays.classes.iter().map(|ray| save_grid(&ray.whitener)).collect(),
-            log_determinants: rays.classes.iter().map(|ray| ray.log_determinant).collect(),
-        }),
+        Model::Directions(directions) => StoredModel::Directions(save_directions(directions)),
         Model::Xgboost(trees) => StoredModel::XgboostJson(trees.to_json()?.into()),
         Model::AdaBoost(boosted) => {
             let tree = |tree: &VotingTree| StoredVotingTree {
@@ -67,6 +65,17 @@ fn save_model(model: &Model) -> Result<StoredModel> {
             StoredModel::Adaboost(StoredAdaBoost { trees: boosted.trees.iter().map(tree).collect() })
         }
     })
+}
+
+fn save_directions(directions: &Directions) -> StoredDirections {
+    StoredDirections {
+        space: Some(save_space(&directions.space)),
+        freedom: directions.freedom,
+        severities: directions.severities.clone(),
+        directions: directions.classes.iter().map(|class| save_grid(&class.direction)).collect(),
+        whiteners: directions.classes.iter().map(|class| save_grid(&class.whitener)).collect(),
+        log_determinants: directions.classes.iter().map(|class| class.log_determinant).collect(),
+    }
 }
 
 fn save_space(space: &Space) -> StoredSpace {
@@ -98,8 +107,16 @@ pub(super) fn load(stored: StoredClassifier) -> Result<(Classifier, Names)> {
         let space = load_space(space?, &names)?;
         let shifts = load_grid(shifts?, Some(names.classes.len()), space.source_width())?;
         let is_sound = names.classes.len() > 1 && !members.is_empty() && spreads.len() == space.source_width();
-        let likeness = Likeness { space, shifts, spreads, limit, has_rays: healthy.is_some() };
-        is_sound.then_some(Classifier { members, sharpness: stored.sharpness, healthy, likeness })
+        let shapes = match stored.shapes {
+            Some(StoredClassShapes { densities, sharpness, limits }) => {
+                let densities = load_directions(densities?, &names)?;
+                let fits = limits.len() == names.classes.len() && densities.space.source == space.source;
+                Some(fits.then_some(Shapes { densities, sharpness, limits })?)
+            }
+            None => None,
+        };
+        let likeness = Likeness { space, shifts, spreads, limit, has_health: healthy.is_some() };
+        is_sound.then_some(Classifier { members, sharpness: stored.sharpness, healthy, likeness, shapes })
     };
     Ok((classifier().ok_or_else(|| Error::damaged("the parts of the stored classifier do not fit together"))?, names))
 }
@@ -108,7 +125,7 @@ fn load_model(stored: StoredModel, names: &Names) -> Option<Model> {
     let (classes, sensors) = (names.classes.len(), names.sensors(Source::Readings).len());
     match stored {
         StoredModel::Svm(svm) => load_svm(svm, names).map(Model::Svm),
-        StoredModel::Rays(rays) => load_rays(rays, names).map(Model::Rays),
+        StoredModel::Directions(directions) => load_directions(directions, names).map(Model::Directions),
         StoredModel::XgboostJson(json) => {
             let fits = |trees: &Xgboost| (trees.class_count(), trees.sensor_count()) == (classes, sensors);
             Xgboost::from_json(&json).ok().filter(fits).map(Model::Xgboost)
@@ -145,17 +162,23 @@ fn load_svm(stored: StoredSvm, names: &Names) -> Option<Svm> {
     is_sound.then_some(Svm { space, gamma: stored.gamma, strategy, biases: stored.biases, supports })
 }
 
-fn load_rays(stored: StoredRays, names: &Names) -> Option<Rays> {
+fn load_directions(stored: StoredDirections, names: &Names) -> Option<Directions> {
     let space = load_space(stored.space?, names)?;
     let width = space.source_width();
-    let ray = |((direction, whitener), log_determinant)| {
+    let density = |((direction, whitener), log_determinant)| {
         let direction = load_grid(direction, Some(1 + space.drivers.len()), width)?;
-        Some(Ray { direction, whitener: load_grid(whitener, Some(width), width)?, log_determinant })
+        Some(Density { direction, whitener: load_grid(whitener, Some(width), width)?, log_determinant })
     };
     let parts = stored.directions.into_iter().zip(stored.whiteners).zip(stored.log_determinants);
-    let classes: Vec<Ray> = parts.map(ray).collect::<Option<_>>()?;
+    let classes: Vec<Density> = parts.map(density).collect::<Option<_>>()?;
     let is_sound = classes.len() == names.classes.len() && !stored.severities.is_empty();
-    is_sound.then_some(Rays { space, freedom: stored.freedom, severities: stored.severities, classes })
+    is_sound.then_some(Directions {
+        space,
+        freedom: stored.freedom,
+        severities: stored.severities,
+        classes,
+        ignored: 0,
+    })
 }
 
 fn load_space(stored: StoredSpace, names: &Names) -> Option<Space> {
@@ -198,8 +221,9 @@ mod tests {
         for learner in learners() {
             let fitted = train(&learner, &trials, &Work::default()).unwrap().classifier;
             let (loaded, _) = load(save(&fitted, &names).unwrap()).unwrap();
-            let [before, after] =
-                [&fitted, &loaded].map(|classifier| classifier.diagnose(&trials.last.held_out.inputs).unwrap());
+            let [before, after] = [&fitted, &loaded].map(|classifier| {
+                classifier.diagnose(&trials.last.held_out.inputs, &[], true, &Work::default()).unwrap()
+            });
             assert_eq!((before.probabilities, before.verdicts), (after.probabilities, after.verdicts));
         }
     }
@@ -208,7 +232,8 @@ mod tests {
     fn the_first_format_still_loads_and_a_misshapen_one_is_refused() {
         let mut stored = StoredClassifier::decode(FIRST_FORMAT).unwrap();
         let rows = trials().last.held_out;
-        let probabilities = load(stored.clone()).unwrap().0.diagnose(&rows.inputs).unwrap().probabilities;
+        let probabilities =
+            load(stored.clone()).unwrap().0.diagnose(&rows.inputs, &[], true, &Work::default()).unwrap().probabilities;
         assert!(mean_recall(&winners(&probabilities), &rows.classes) > 0.65);
         approx::assert_abs_diff_eq!(probabilities.row(0), &[0.8541, 0.0330, 0.1129][..], epsilon = 1e-4);
         stored.inputs.pop();

@@ -1,17 +1,14 @@
-//! Tables as checked inputs, and diagnoses as tables.
+//! Tables as checked inputs.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use subcool_core::{Error, Result};
 use subcool_numerics::Matrix;
-use subcool_table::{Column, Table, Texts};
+use subcool_table::Table;
 
-use crate::classifier::Classifier;
 use crate::examples::{Examples, Inputs, Source, Trial, Trials, class_sizes};
-use crate::likeness::Signs;
 use crate::selection::Folded;
 
-pub(super) const UNKNOWN: &str = "unknown";
 const MAX_CLASSES: usize = 64;
 const MAX_FOLDS: usize = 20;
 const MAX_INPUTS: usize = 1_100;
@@ -61,7 +58,7 @@ impl Names {
     }
 
     /// The columns of `table` for each source.
-    fn columns<'a>(&self, table: &'a Table) -> Result<Columns<'a>> {
+    pub(super) fn columns<'a>(&self, table: &'a Table) -> Result<Columns<'a>> {
         let mut columns = Columns::default();
         for (source, columns) in Source::ALL.into_iter().zip(&mut columns.0) {
             for name in self.inputs.iter().filter(|name| name.starts_with(prefix(source))) {
@@ -73,16 +70,16 @@ impl Names {
 }
 
 #[derive(Default)]
-struct Columns<'a>([Vec<&'a [f64]>; 4]);
+pub(super) struct Columns<'a>([Vec<&'a [f64]>; 4]);
 
 impl Columns<'_> {
     /// Those of `rows` that have a value in every column of `sources`.
-    fn complete(&self, rows: impl IntoIterator<Item = usize>, sources: &[Source]) -> Vec<usize> {
+    pub(super) fn complete(&self, rows: impl IntoIterator<Item = usize>, sources: &[Source]) -> Vec<usize> {
         let columns: Vec<&[f64]> = sources.iter().flat_map(|&source| &self.0[source as usize]).copied().collect();
         rows.into_iter().filter(|&row| columns.iter().all(|column| column[row].abs() <= LARGEST_INPUT)).collect()
     }
 
-    fn inputs(&self, rows: &[usize]) -> Inputs {
+    pub(super) fn inputs(&self, rows: &[usize]) -> Inputs {
         Inputs(
             self.0
                 .each_ref()
@@ -142,6 +139,7 @@ pub(super) fn trials(
     table: &Table,
     names: &Names,
     healthy: Option<usize>,
+    has_several_machines: bool,
     generated_sources: &[Source],
 ) -> Result<(Trials, Table)> {
     let parts = Parts::new(table, names, "trial")?;
@@ -165,7 +163,7 @@ pub(super) fn trials(
     if folds.is_empty() {
         return Err(Error::invalid("no row is held out to tune and calibrate on"));
     }
-    Ok((Trials { folds, last: trial(0)?, healthy }, table.take(parts.rows(HELD_OUT, 0))))
+    Ok((Trials { folds, last: trial(0)?, healthy, has_several_machines }, table.take(parts.rows(HELD_OUT, 0))))
 }
 
 /// The two parts of `RankSensors`.
@@ -179,48 +177,4 @@ pub(super) fn folded(table: &Table, names: &Names) -> Result<[Folded; 2]> {
         }
         Folded { examples: parts.examples(&rows), folds }
     }))
-}
-
-/// One row for each of `table`, empty where an input is.
-pub(super) fn diagnose(classifier: &Classifier, names: &Names, table: &Table) -> Result<Table> {
-    let columns = names.columns(table)?;
-    let complete = columns.complete(0..table.rows(), &Source::ALL);
-    let diagnoses = classifier.diagnose(&columns.inputs(&complete))?;
-    let (verdicts, probabilities) = (&diagnoses.verdicts, &diagnoses.probabilities);
-
-    let codes = verdicts.iter().map(|(class, _)| class.unwrap_or(names.classes.len()) as u32).collect();
-    let confidence =
-        |(row, (class, _)): (usize, &(Option<usize>, _))| class.map_or(f64::NAN, |class| probabilities[(row, class)]);
-    let sensors = names.sensors(classifier.likeness.space.source);
-    let mut results = vec![
-        Column::texts("diagnosis", Texts::from_codes(codes, names.classes.iter().map(String::as_str).chain([UNKNOWN]))),
-        Column::numbers("confidence", verdicts.iter().enumerate().map(confidence).collect::<Vec<_>>()),
-        Column::texts("sensors", in_words(verdicts.iter().map(|(_, signs)| *signs), &sensors)),
-    ];
-    for (class, name) in names.classes.iter().enumerate() {
-        results.push(Column::numbers(format!("probability_{name}"), probabilities.column(class).collect::<Vec<_>>()));
-    }
-    let results = Table::new(results)?;
-    if complete.len() == table.rows() {
-        return Ok(results);
-    }
-    let mut places = vec![Table::NO_ROW; table.rows()];
-    complete.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-    Ok(results.take(&places))
-}
-
-fn in_words(rows: impl Iterator<Item = Signs>, sensors: &[&str]) -> Texts {
-    let (mut known, mut phrases) = (HashMap::new(), Vec::new());
-    let mut code = |signs: Signs| {
-        *known.entry(signs).or_insert_with(|| {
-            let words = signs
-                .iter()
-                .flatten()
-                .map(|sign| format!("{} {}", sensors[sign.column], if sign.is_high { "high" } else { "low" }));
-            phrases.push(words.collect::<Vec<_>>().join(", "));
-            phrases.len() as u32 - 1
-        })
-    };
-    let codes = rows.map(|signs| if signs[0].is_some() { code(signs) } else { Texts::MISSING }).collect();
-    Texts::from_codes(codes, phrases)
 }

@@ -36,7 +36,7 @@ fn forward(parameters: &Parameters, input: &[f64], class: usize) -> Vec<f64> {
     values
 }
 
-fn judgement(discriminator: &Parameters, row: &[f64], class: usize, target: f64) -> f64 {
+fn adversarial_loss(discriminator: &Parameters, row: &[f64], class: usize, target: f64) -> f64 {
     let output = forward(discriminator, row, class);
     let cross_entropy = output[1..].iter().map(|logit| logit.exp()).sum::<f64>().ln() - output[1 + class];
     0.3 * (1.0 / (1.0 + (-output[0]).exp()) - target).powi(2) + 0.7 * cross_entropy
@@ -66,7 +66,7 @@ fn the_discriminators_gradient_matches_finite_differences() {
         let rows = contest.comparison.input().map(f64::from);
         check(&contest.discriminator, found, |discriminator| {
             let class = |row: usize| contest.comparison.classes[row];
-            let loss = |row| judgement(discriminator, rows.row(row), class(row), f64::from(row < BATCH));
+            let loss = |row| adversarial_loss(discriminator, rows.row(row), class(row), f64::from(row < BATCH));
             (0..rows.rows()).map(loss).sum::<f64>() / rows.rows() as f64
         });
     });
@@ -84,7 +84,8 @@ fn the_generators_gradient_matches_finite_differences() {
             let generated: Vec<_> = output.iter().zip(noise.row(row)).map(|(output, noise)| output + noise).collect();
             let blur = |column| blurred[(row, column)] - f64::from(contest.attempt.output()[(row, column)]);
             let seen: Vec<_> = generated.iter().enumerate().map(|(column, value)| value + blur(column)).collect();
-            judgement(&discriminator, &seen, class, 1.0) + 0.5 * squared_distance(&generated, centres.row(class)) / 5.0
+            adversarial_loss(&discriminator, &seen, class, 1.0)
+                + 0.5 * squared_distance(&generated, centres.row(class)) / 5.0
         };
         check(&contest.generator, found, |generator| {
             (0..BATCH).map(|row| loss(generator, row)).sum::<f64>() / BATCH as f64

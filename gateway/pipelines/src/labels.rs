@@ -1,0 +1,64 @@
+//! Reads users' labels, alike for every call that takes them.
+
+use std::collections::BTreeMap;
+
+use subcool_core::{Error, Result};
+use subcool_table::Texts;
+
+use crate::classification::listed;
+
+const DEFAULT_HEALTHY_LABEL: &str = "normal";
+/// The diagnosis of a row that no class fits, and so no label.
+pub(crate) const UNKNOWN: &str = "unknown";
+
+/// The labels with one name for each class, spelt as in `known` or else as first found. The names are sorted.
+pub(crate) fn classes(labels: &Texts, known: &[String]) -> Texts {
+    let mut spellings = BTreeMap::new();
+    for name in labels.names().iter().filter(|name| !["", UNKNOWN].contains(&&*class_key(name))) {
+        let is_same = |known: &&String| class_key(known) == class_key(name);
+        spellings
+            .entry(class_key(name))
+            .or_insert_with(|| known.iter().find(is_same).map_or(name.trim(), String::as_str));
+    }
+    let keys: Vec<&String> = spellings.keys().collect();
+    let class = |name: &String| keys.binary_search(&&class_key(name)).map_or(Texts::MISSING, |class| class as u32);
+    let class_of_code: Vec<u32> = labels.names().iter().map(class).collect();
+    let codes = labels.codes().iter().map(|&code| class_of_code.get(code as usize).copied().unwrap_or(Texts::MISSING));
+    Texts::from_codes(codes.collect(), spellings.values().copied())
+}
+
+/// The healthy class as `classes` spell it. Only the default need not be among them.
+pub(crate) fn healthy_label(wanted: &str, classes: &[String]) -> Result<String> {
+    let name = if wanted.is_empty() { DEFAULT_HEALTHY_LABEL } else { wanted };
+    match classes.iter().find(|class| class_key(class) == class_key(name)) {
+        Some(class) => Ok(class.clone()),
+        None if name == DEFAULT_HEALTHY_LABEL => Ok(name.to_owned()),
+        None => {
+            Err(Error::invalid(format!("the healthy label `{name:.80}` is not among the labels: {}", listed(classes)))
+                .on_field("healthy_label"))
+        }
+    }
+}
+
+/// What labels of one class have in common: `Low charge`, `low-charge` and `LOW_CHARGE` are one, but `-1` is not `1`.
+fn class_key(label: &str) -> String {
+    let label = label.to_lowercase();
+    let next_letters = label.chars().skip(1).chain([' ']);
+    let spaced = |(letter, next): (char, char)| {
+        if letter == '_' || (letter == '-' && next.is_alphabetic()) { ' ' } else { letter }
+    };
+    label.chars().zip(next_letters).map(spaced).collect::<String>().split_whitespace().collect::<Vec<_>>().join("_")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spellings_of_one_class_are_joined_and_unknown_is_no_label() {
+        let typed = ["Low charge ", "low-charge", "LOW_CHARGE", "Unknown", " ", "-1", "1", "normal"];
+        let read = classes(&typed.map(Some).into_iter().collect(), &["Normal".to_owned()]);
+        let expected = ["Low charge", "Low charge", "Low charge", "", "", "-1", "1", "Normal"];
+        assert_eq!(read.iter().map(Option::unwrap_or_default).collect::<Vec<_>>(), expected);
+    }
+}
