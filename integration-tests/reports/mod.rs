@@ -12,6 +12,15 @@ fn first_unit(deployment: &Deployment, report: &str) -> Value {
     serde_json::from_str::<Value>(data.split_once("</script>").unwrap().0).unwrap()["units"][0].take()
 }
 
+/// A point's place among the charts, its unit, and a function that gives the last value of each of its lines.
+fn charted<'a>(unit: &'a Value, name: &'a str) -> (usize, &'a Value, impl Fn(&str) -> f64) {
+    let points = unit["history"]["points"].as_array().unwrap();
+    let place = points.iter().position(|point| point["name"] == name).unwrap();
+    let track = &unit["history"]["layers"][0]["tracks"][points[place]["key"].as_str().unwrap()];
+    let last = move |line: &str| track[line].as_array().unwrap().iter().rev().find_map(Value::as_f64).unwrap();
+    (place, &points[place]["unit"], last)
+}
+
 #[test]
 fn a_units_page_holds_the_finding_and_the_readings_behind_it() {
     let deployment = Deployment::new(Topology::OneProcess);
@@ -27,10 +36,8 @@ fn a_units_page_holds_the_finding_and_the_readings_behind_it() {
     let strip = unit["strip"].as_str().unwrap();
     assert!(strip.starts_with('l') && strip.ends_with('f') && strip.len() == 18, "{strip}");
 
-    let sensors = unit["history"]["sensors"].as_array().unwrap();
-    let subcooling = sensors.iter().take(3).find(|sensor| sensor["name"] == "Subcooling").unwrap();
-    let last = |line: &str| subcooling[line].as_array().unwrap().iter().rev().find_map(Value::as_f64).unwrap();
-    assert_eq!(subcooling["unit"], "K");
+    let (place, symbol, last) = charted(&unit, "Subcooling");
+    assert!(place < 3 && symbol == "K");
     assert!(last("measured") < last("expected") - last("margin"));
 }
 
@@ -47,11 +54,10 @@ fn findings_and_charts_can_be_shown_in_us_units() {
         ("Liquid line temperature", "°F", 1.8, 32.0),
         ("Discharge pressure", "psig", 0.145_038, -14.696),
     ] {
-        let named = |list: &Value, key| list.as_array().unwrap().iter().find(|it| it[key] == sensor).unwrap().clone();
-        let [in_us, in_si] = [&us, &si].map(|it| named(&it["history"]["sensors"], "name"));
-        let last = |trace: &Value| trace["expected"].as_array().unwrap().iter().rev().find_map(Value::as_f64).unwrap();
-        assert_eq!(in_us["unit"], unit);
-        assert!((last(&in_us) - (last(&in_si) * scale + offset)).abs() < 1.0, "{sensor}");
+        let [(_, symbol, in_us), (_, _, in_si)] = [&us, &si].map(|it| charted(it, sensor));
+        assert_eq!(symbol, unit);
+        assert!((in_us("expected") - (in_si("expected") * scale + offset)).abs() < 1.0, "{sensor}");
+        assert!((in_us("margin") / in_si("margin") / scale - 1.0).abs() < 0.01, "{sensor}");
     }
     let finding = |folder| deployment.rows(&format!("{folder}/incidents.csv")).remove(0).remove("finding").unwrap();
     assert!(

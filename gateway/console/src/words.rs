@@ -3,11 +3,13 @@
 use std::fmt::Display;
 
 use itertools::Itertools;
+use subcool_hvac::Point;
 use subcool_incidents::sensor_in_words;
+use subcool_proto::Incident;
 
 /// `chw_leaving_temp` becomes "Chilled water leaving temperature". A name in a user's own style stays as it is.
 pub(crate) fn sensor_name(name: &str) -> String {
-    let words = sensor_in_words(name);
+    let words = name.parse().map_or_else(|_| sensor_in_words(name), Point::words);
     if name.contains(char::is_uppercase) { words } else { capitalised(&words) }
 }
 
@@ -17,6 +19,26 @@ pub(crate) fn fault_name(name: &str) -> String {
         "non_condensables" => "Non-condensables".to_owned(),
         _ => capitalised(&name.replace('_', " ")),
     }
+}
+
+/// The fault, and where it is.
+pub(crate) fn incident_name(Incident { fault, circuit, point, .. }: &Incident) -> String {
+    match (point.as_str(), circuit.as_str()) {
+        ("", "") => fault_name(fault),
+        ("", circuit) => format!("{}, circuit {}", fault_name(fault), circuit.to_uppercase()),
+        (point, _) => format!("{} ({})", fault_name(fault), sensor_name(point)),
+    }
+}
+
+/// A message may quote a file that is not text. An ellipsis stands for each run of what cannot be read.
+pub(crate) fn legible(message: &str) -> String {
+    let is_noise =
+        |letter: char| letter == char::REPLACEMENT_CHARACTER || letter.is_control() && !letter.is_whitespace();
+    message
+        .chars()
+        .map(|letter| if is_noise(letter) { '…' } else { letter })
+        .dedup_by(|a, b| *a == '…' && a == b)
+        .collect()
 }
 
 /// Spaces let a long label wrap.

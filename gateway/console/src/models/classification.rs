@@ -1,6 +1,7 @@
 //! The pages of `evaluate`, `train` and `select-features`.
 
-use super::layout::{Block, Chart, ChartStyle, Confusion, Figure, ModelPage, Section, Series, TextTable};
+use super::made_from;
+use crate::document::{Block, Chart, ChartStyle, Confusion, Document, Figure, Section, Series, TextTable};
 use itertools::Itertools;
 use subcool_core::Result;
 use subcool_proto::{
@@ -9,7 +10,7 @@ use subcool_proto::{
 };
 use subcool_table::Table;
 
-use super::exploration::map_section;
+use super::map::map_section;
 use crate::words::{capitalised, class_name, count, percent};
 
 /// `map` has a text column of labels, `x1` and `x2`.
@@ -19,7 +20,7 @@ pub fn evaluation(response: &EvaluateResponse, map: Option<&Table>, inputs: &[St
     sections.extend(map.and_then(map_section));
     sections.extend(response.training.iter().flat_map(training_sections));
     let model = response.model.as_ref().map(|model| format!(" of {}", model.reference)).unwrap_or_default();
-    ModelPage {
+    Document {
         subject: format!("Evaluation{model}"),
         title: format!("{} of the scored rows were diagnosed rightly", percent(scores.accuracy)),
         lead: capitalised(&response.protocol),
@@ -33,8 +34,9 @@ pub fn evaluation(response: &EvaluateResponse, map: Option<&Table>, inputs: &[St
         ],
         sections,
         notes: notes(response.row_use.as_ref(), &response.notes),
+        ..made_from(inputs)
     }
-    .render(inputs)
+    .render()
 }
 
 pub fn training(response: &TrainResponse, inputs: &[String]) -> Result<String> {
@@ -46,52 +48,60 @@ pub fn training(response: &TrainResponse, inputs: &[String]) -> Result<String> {
             report.class_rows.iter().sorted().map(|(label, rows)| [class_name(label), count(rows)]),
         )
     };
-    let mut sections = training_sections(&report);
+    let held_out = report.held_out.iter().flat_map(|scores| [confusion(scores), class_scores(scores)]);
+    let mut sections: Vec<_> = held_out.chain(training_sections(&report)).collect();
     sections.push(Section::new("What it learnt from", "The usable rows of each class.", Block::Table(classes)));
-    ModelPage {
+    Document {
         subject: format!("Training of {}", model.reference),
         title: format!("The model reached a mean recall of {} in cross-validation", percent(report.mean_recall)),
-        lead: "The same folds chose its settings, so this is a little optimistic. For a figure to rely on, run \
-               subcool evaluate on other rows."
+        lead: "Every score here is of rows that were held out in turn. The same folds chose its settings, so they are \
+               a little optimistic. For a figure to rely on, run `subcool evaluate` on other rows."
             .into(),
         figures: vec![
-            Figure::new("Method", &model.method, "as given to --method"),
+            Figure::new("Method", &model.method, "that fitted it"),
             Figure::new("Classes", model.classes.len().to_string(), "that it can name"),
             Figure::new("Sensors", model.sensors.len().to_string(), "that it reads"),
         ],
         sections,
         notes: notes(report.row_use.as_ref(), &model.notes),
+        ..made_from(inputs)
     }
-    .render(inputs)
+    .render()
 }
 
 pub fn selection(response: &SelectFeaturesResponse, inputs: &[String]) -> Result<String> {
     let selection = response.selection.clone().unwrap_or_default();
     let merged = selection.rankings.first().cloned().unwrap_or_default();
     let (chosen, ranked) = (selection.chosen.len(), merged.sensors.len());
-    let recall = &merged.xgboost_accuracy;
-    ModelPage {
+    let (reached, best) = (selection.chosen_recall, merged.xgboost_accuracy.iter().copied().reduce(f64::max));
+    Document {
         subject: "Sensor selection".into(),
-        title: format!("{chosen} of {ranked} ranked sensors diagnose about as well as any larger set"),
+        title: format!("{chosen} of {ranked} ranked sensors reach a mean recall of {}", percent(reached)),
         lead: format!("Chosen: {}.", selection.chosen.join(", ")),
         figures: vec![
-            Figure::new("With the chosen", percent(recall.get(chosen.saturating_sub(1)).copied()), "mean recall"),
-            Figure::new("With the best number", percent(recall.iter().copied().reduce(f64::max)), "mean recall"),
+            Figure::new("With the chosen", percent(reached), "mean recall, fitted again with them alone"),
+            Figure::new("With the best number", percent(best), "mean recall"),
             Figure::new("Tolerance", percent(selection.tolerance), "the most recall given up for fewer sensors"),
         ],
         sections: selection_sections(&selection),
         notes: notes(response.row_use.as_ref(), &response.notes),
+        ..made_from(inputs)
     }
-    .render(inputs)
+    .render()
 }
 
 fn confusion(scores: &Evaluation) -> Section {
+    let counts = scores.classes.iter().enumerate().flat_map(|(own, class)| {
+        let unknown = class.confusion.len().saturating_sub(1);
+        class.confusion.iter().enumerate().filter(move |&(called, _)| called != own || called == unknown)
+    });
     let matrix = Confusion {
+        greatest_mistake: counts.map(|(_, &rows)| rows).max().unwrap_or_default(),
         diagnoses: scores.diagnoses.iter().map(|name| class_name(name)).collect(),
         rows: scores.classes.iter().map(|class| (class_name(&class.label), class.confusion.clone())).collect(),
     };
     let guide = "Each line counts what the rows of one class were called. The boxed cells are right; every other \
-                 count is a mistake.";
+                 count is a mistake, and the darker the greater.";
     Section::new("Confusion matrix", guide, Block::Confusion(matrix))
 }
 
@@ -133,9 +143,11 @@ fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
             faint: index > 0,
             x: (1..=curve(ranking).len()).map(|sensors| sensors as f64).collect(),
             y: curve(ranking).iter().map(|recall| 100.0 * recall).collect(),
+            about: Vec::new(),
         });
         Chart {
             title: title.into(),
+            warning: String::new(),
             style: ChartStyle::Lines { mark: Some(selection.chosen.len()) },
             x_label: "Number of sensors".into(),
             y_label: "Mean recall (%)".into(),
@@ -147,7 +159,11 @@ fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
     let rows = merged.sensors.iter().enumerate().map(|(place, sensor)| {
         let [xgboost, adaboost] =
             [&merged.xgboost_accuracy, &merged.adaboost_accuracy].map(|curve| percent(curve.get(place).copied()));
-        let chosen = if place < selection.chosen.len() { "✓ chosen" } else { "" };
+        let chosen = match place {
+            _ if place < selection.condition_count as usize => "✓ gives the operating conditions",
+            _ if place < selection.chosen.len() => "✓ chosen",
+            _ => "",
+        };
         [format!("{}. {sensor}", place + 1), xgboost, adaboost, chosen.into()]
     });
     let table = TextTable {
@@ -155,10 +171,16 @@ fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
         marked: (0..selection.chosen.len()).collect(),
         ..TextTable::new(["Sensor", "XGBoost", "AdaBoost", "Choice"], rows)
     };
+    let order = match selection.condition_count {
+        0 => "Sensors are added one by one, the most useful first.".to_owned(),
+        forced => {
+            format!("The first {forced} give the operating conditions. The rest are added the most useful first.")
+        }
+    };
     vec![
         Section::new(
             "Accuracy against the number of sensors",
-            "Sensors are added one by one, the most useful first. Where the curve levels off, more add nothing.",
+            format!("{order} Where the curve levels off, more add nothing."),
             Block::Charts { charts },
         ),
         Section::new("The merged ranking", "Mean recall with each sensor and all those above it.", Block::Table(table)),
