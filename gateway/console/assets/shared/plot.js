@@ -84,7 +84,7 @@ export class Plot {
       width,
       height: this.height,
       ms: 1,
-      padding: [8, 14, 0, 0],
+      padding: [8, 22, 0, 0],
       legend: { show: false },
       cursor: { show: false },
       tzDate: (time) => uPlot.tzDate(new Date(time), this.clock?.zone ?? "UTC"),

@@ -91,7 +91,7 @@ export function pointKey(view) {
     [drawn.has(LOOKS.coarse) ? LOOKS.coarse : LOOKS.measured, named(main)],
     [LOOKS.spread, "Least to greatest reading"],
     [LOOKS.expected, "Expected"],
-    [LOOKS.healthy, main.width ? "Healthy range of that mean" : "Healthy range"],
+    [LOOKS.healthy, main.width >= DAY ? "Healthy range of a day's mean" : "Healthy range"],
     [LOOKS.siblings, `Most of ${unit.history.siblings} siblings`],
   ];
   return [
