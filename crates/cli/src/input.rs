@@ -2,13 +2,11 @@
 
 use std::collections::HashSet;
 
-use chrono_tz::Tz;
 use clap::Args;
 use itertools::Itertools;
 use subcool_core::{Error, Millis, Result};
 use subcool_ingest::{
-    Chunks, DateOrder, DecimalMark, InputFile, Profile, ReadOptions, Reader, Readings, find_files, parse_duration,
-    parse_timezone,
+    Chunks, DateOrder, DecimalMark, InputFile, Profile, ReadOptions, Reader, Readings, Zone, find_files, parse_duration,
 };
 use tokio::task::block_in_place;
 
@@ -34,8 +32,8 @@ pub(crate) struct ReadingArgs {
     pub profile: Option<String>,
 
     /// The zone of times that name none, such as America/Chicago [default: UTC]
-    #[arg(long, value_name = "ZONE", value_parser = parse_timezone, help_heading = "Reading")]
-    timezone: Option<Tz>,
+    #[arg(long, value_name = "ZONE", help_heading = "Reading")]
+    timezone: Option<Zone>,
 
     /// The order of month, day and year, where the dates do not show it
     #[arg(long, value_name = "mdy|dmy|ymd", help_heading = "Reading")]
@@ -76,8 +74,8 @@ pub(crate) struct ReadingArgs {
 
 impl ReadingArgs {
     pub(crate) fn options(&self) -> ReadOptions {
-        let Self { timezone, date_order, interval, hold_limit, decimal, .. } = *self;
-        let Self { time_column, unit_column, point_column, sheet, ignore, .. } = self.clone();
+        let Self { date_order, interval, hold_limit, decimal, .. } = *self;
+        let Self { timezone, time_column, unit_column, point_column, sheet, ignore, .. } = self.clone();
         let defaults = ReadOptions::default();
         ReadOptions {
             timezone,

@@ -4,7 +4,7 @@ use clap::builder::{NonEmptyStringValueParser, PossibleValuesParser, TypedValueP
 use clap::{Args, value_parser};
 use itertools::Itertools;
 use subcool_core::{Error, Result};
-use subcool_ingest::{Readings, Series, stack};
+use subcool_ingest::{Readings, UnitReadings, stack};
 use subcool_proto::{ClassifierMethod, Labelling, RowUse, SvmGrid, TrainingSettings};
 use subcool_table::{Column, Table, Texts};
 
@@ -71,7 +71,7 @@ impl LabelArgs {
     }
 }
 
-fn label_by_file(series: &mut Series) -> Result<()> {
+fn label_by_file(series: &mut UnitReadings) -> Result<()> {
     if let Some(column) = &series.report.unit_column {
         return Err(Error::invalid(format!("--label-by-file needs one unit in each file, but `{column}` names units")));
     }
@@ -83,13 +83,13 @@ fn label_by_file(series: &mut Series) -> Result<()> {
     Ok(())
 }
 
-fn filled(series: &Series, column: &str, text: &str) -> Column {
+fn filled(series: &UnitReadings, column: &str, text: &str) -> Column {
     Column::texts(column, Texts::from_codes(vec![0; series.table.rows()], [text]))
 }
 
 /// All series, one after another, with columns that name their runs and units.
 pub(crate) fn stacked_runs(readings: &Readings) -> Result<Table> {
-    let mark = |series: &Series| {
+    let mark = |series: &UnitReadings| {
         let unit = filled(series, UNIT_COLUMN, unit_of(&series.name));
         series.table.clone().with_columns([unit, filled(series, RUN_COLUMN, &series.name)])
     };

@@ -40,7 +40,13 @@ impl Quantity {
     }
 }
 
-/// Whether loggers write `value` in place of a reading that failed.
+/// What loggers write in place of a reading that failed.
+const ERROR_CODES: [f32; 14] = [
+    -99_999.0, -32_768.0, -32_767.0, -9999.0, -3276.8, -999.99, -999.9, -999.0, -196.6, -127.0, 9999.0, 32_767.0,
+    65_535.0, 99_999.0,
+];
+
+/// Whether `value` is an error code, which may have passed through a 32-bit float.
 pub fn is_error_code(value: f64) -> bool {
-    [-99_999.0, -32_768.0, -9999.0, -999.0, -127.0, 9999.0, 32_767.0, 65_535.0, 99_999.0].contains(&value)
+    ERROR_CODES.contains(&(value as f32))
 }

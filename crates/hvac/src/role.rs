@@ -142,11 +142,13 @@ roles! {
     Power: Power, Response, "power", [
         "power", "compressor power", "electric power", "active power", "electric active power",
         "input power", "total power", "power input", "total active power", "power consumption",
-        "motor power", "compressor motor power", "功率", "有功功率", "输入功率", "总功率", "压缩机功率",
+        "motor power", "compressor motor power", "demand power", "electric demand",
+        "功率", "有功功率", "输入功率", "总功率", "压缩机功率",
     ];
     RunStatus: Unitless, Control, "run status", [
         "run status", "run", "status", "on off", "on off status", "compressor status",
-        "compressor run status", "compressor run", "compressor on", "compressor on off", "运行状态",
+        "compressor run status", "compressor run", "compressor on", "compressor on off",
+        "cooling status", "运行状态",
         "开关状态", "启停状态", "压缩机状态", "压缩机运行状态",
     ];
     Mode: Unitless, Control, "mode", [
@@ -164,15 +166,40 @@ roles! {
         "oil sump temp", "oil tank temp", "oil temp", "油槽温度", "油箱温度", "油温",
     ];
     OilFeedTemp: Temperature, Response, "oil feed temperature", ["oil feed temp", "oil supply temp", "供油温度"];
-    HwEnteringTemp: Temperature, Condition, "hot water entering temperature", [];
-    HwLeavingTemp: Temperature, Condition, "hot water leaving temperature", [];
-    HwFlow: Flow, Response, "hot water flow", [];
-    Load: Power, Condition, "load", [];
-    LoadPercent: Unitless, Condition, "load in percent", [];
-    CompressorsRunning: Unitless, Control, "compressors running", [];
-    FansRunning: Unitless, Control, "fans running", [];
-    FanSpeed: Unitless, Control, "outdoor fan speed", [];
-    ChwDeltaT: TemperatureDifference, Response, "chilled water ΔT", [];
-    CwDeltaT: TemperatureDifference, Response, "condenser water ΔT", [];
-    Cop: Unitless, Response, "efficiency (COP)", [];
+    HwEnteringTemp: Temperature, Condition, "hot water entering temperature", [
+        "hot water entering temp", "hot water return temp", "heating return temp", "hwrt", "热水回水温度", "热水进水温度",
+    ];
+    HwLeavingTemp: Temperature, Condition, "hot water leaving temperature", [
+        "hot water leaving temp", "hot water supply temp", "heating flow temp", "flow temp", "hwst", "热水供水温度",
+        "热水出水温度",
+    ];
+    HwFlow: Flow, Response, "hot water flow", [
+        "hot water flow", "hot water flow rate", "hot water supply flow", "热水流量",
+    ];
+    Load: Power, Condition, "load", [
+        "load", "cooling load", "evap load", "compressor load", "capacity", "cooling capacity",
+        "cooling output", "cooling power", "chilled water load", "tonnage", "制冷量", "冷量", "冷负荷", "负荷",
+    ];
+    LoadPercent: Unitless, Condition, "load in percent", [
+        "percent load", "percent capacity", "percent full load", "compressor percent load", "负荷率", "负载率",
+        "负荷百分比",
+    ];
+    CompressorsRunning: Unitless, Control, "compressors running", [
+        "compressors run", "compressors on", "active compressors", "number compressors run",
+        "compressor run number", "compressor stages", "cooling stages", "压缩机运行台数",
+    ];
+    FansRunning: Unitless, Control, "fans running", [
+        "fans run", "fans on", "number fans run", "fan stages", "cond fans run", "cond fans on",
+        "number cond fans run", "cond fan stages", "cond fan stage", "outdoor fans run", "冷凝风机运行台数",
+    ];
+    FanSpeed: Unitless, Control, "outdoor fan speed", [
+        "fan speed", "cond fan speed", "outdoor fan speed", "室外风机转速", "冷凝风机转速",
+    ];
+    ChwDeltaT: TemperatureDifference, Response, "chilled water ΔT", [
+        "chilled water delta temp", "chilled water dt", "evap water delta temp", "冷冻水温差",
+    ];
+    CwDeltaT: TemperatureDifference, Response, "condenser water ΔT", [
+        "cond water delta temp", "cond water dt", "冷却水温差",
+    ];
+    Cop: Unitless, Response, "efficiency (COP)", ["cop", "cooling cop"];
 }

@@ -1,14 +1,17 @@
 //! One rising time axis for all of a unit's rows.
 
 use itertools::Itertools;
-use subcool_core::{Error, Millis, Result};
+use subcool_core::{Error, Millis, Result, SECOND};
 use subcool_table::{NO_TIME, Table};
 
-use crate::Report;
+use crate::report::Report;
 use crate::sensor::FAILED;
 
 /// Conflicts are common if at least this many times, and this share of all times, have them.
 const COMMON_CONFLICTS: (usize, f64) = (3, 0.05);
+
+/// No logger takes longer to go round its points.
+const LONGEST_POLL: Millis = 900 * SECOND;
 
 pub(crate) struct Axis {
     /// Rising and unique.
@@ -72,22 +75,40 @@ impl Axis {
         let first = chrono::DateTime::from_timestamp_millis(self.times[conflicts[0]]).unwrap_or_default();
         Err(Error::invalid(format!(
             "{} of {} times repeat with different readings, first at {first}; give --interval if the times are rounded, \
-             --timezone if clocks went back, or --unit-column if the rows are of several units",
+             --timezone if clocks went back, --unit-column if the rows are of several units, or --point-column if \
+             they are of several points",
             conflicts.len(),
             self.times.len()
         )))
     }
 
-    /// Joins each run of times that lie within `tolerance` of its first, since loggers poll points one after another.
-    pub(crate) fn join_close_times(&mut self, tolerance: Millis, sensors: &mut [Vec<f64>]) {
-        let mut starts: Vec<Millis> = Vec::new();
-        let place = |&time: &Millis| {
-            if starts.last().is_none_or(|start| time - start > tolerance) {
-                starts.push(time);
+    /// Gives one row to the readings of each poll, since loggers stamp points one after another.
+    ///
+    /// A poll ends when a point comes again, or after a quarter of the time in which the quickest points do.
+    pub(crate) fn join_polls(&mut self, sensors: &mut [Vec<f64>]) {
+        let usual_gap = |readings: &Vec<f64>| {
+            let times = self.times.iter().zip(readings).filter(|(_, it)| !it.is_nan()).map(|(time, _)| time);
+            let mut gaps = times.tuple_windows().map(|(before, after)| after - before).collect_vec();
+            let middle = gaps.len() / 2;
+            (gaps.len() > 1).then(|| *gaps.select_nth_unstable(middle).1)
+        };
+        let tolerance = sensors.iter().filter_map(usual_gap).min().map_or(SECOND, |gap| (gap / 4).min(LONGEST_POLL));
+        let (mut starts, mut first_row) = (Vec::<Millis>::new(), 0);
+        let mut last_rows = vec![None; sensors.len()];
+        let place = |(row, &time): (usize, &Millis)| {
+            let mut comes_again = false;
+            for (last_row, _) in last_rows.iter_mut().zip(&*sensors).filter(|(_, readings)| !readings[row].is_nan()) {
+                comes_again |= last_row.replace(row) >= Some(first_row);
+            }
+            if row == 0 || comes_again || time - self.times[first_row] > tolerance {
+                // Which point comes first in a poll changes its time by milliseconds, which would blur the interval.
+                let rounded = if tolerance >= SECOND { (time + SECOND / 2).div_euclid(SECOND) * SECOND } else { time };
+                starts.push(starts.last().map_or(rounded, |last| rounded.max(last + 1)));
+                first_row = row;
             }
             starts.len() - 1
         };
-        let moved = self.times.iter().map(place).collect_vec();
+        let moved = self.times.iter().enumerate().map(place).collect_vec();
         if starts.len() == self.times.len() {
             return;
         }

@@ -6,10 +6,11 @@ use std::fmt;
 use subcool_core::{Millis, Result};
 use subcool_table::Table;
 
+use crate::assembly::Carry;
 use crate::file_reader::FileReader;
-use crate::readings::widen;
-use crate::series::Carry;
-use crate::{InputFile, Reader, Readings, stack};
+use crate::files::InputFile;
+use crate::reader::Reader;
+use crate::readings::{Readings, stack, widen};
 
 /// Input of up to this many cells, at 8 bytes each, is read whole.
 const WHOLE_CELLS: usize = 24 << 20;
@@ -41,11 +42,14 @@ struct Pass {
     carries: HashMap<String, Carry>,
 }
 
-impl Chunks {
-    pub(crate) fn new(reader: Reader, files: Vec<InputFile>) -> Self {
-        Self { reader, files, whole_cells: WHOLE_CELLS, stage: Stage::Unread }
+impl Reader {
+    /// As [`read`](Self::read), but a large file in time order comes a part at a time.
+    pub fn chunks(&self, files: Vec<InputFile>) -> Chunks {
+        Chunks { reader: self.clone(), files, whole_cells: WHOLE_CELLS, stage: Stage::Unread }
     }
+}
 
+impl Chunks {
     /// Sets how many cells may be read whole, which bounds the memory used.
     #[must_use]
     pub fn with_cell_budget(mut self, cells: usize) -> Self {
@@ -55,7 +59,7 @@ impl Chunks {
 
     fn start(&mut self) -> Result<Option<Readings>> {
         let [file] = &self.files[..] else { return self.reader.read(&self.files).map(Some) };
-        let mut pass = Pass { file: self.reader.open(file)?, carries: HashMap::new() };
+        let mut pass = Pass { file: FileReader::open(file, &self.reader.rules)?, carries: HashMap::new() };
         let first = pass.next(&self.reader, self.whole_cells);
         if pass.file.is_done() {
             return first.map(Some);
@@ -64,7 +68,7 @@ impl Chunks {
         let Some(shapes) = first.ok().and_then(|first| self.rehearse(first, &mut pass)) else {
             return self.reader.read(&self.files).map(Some);
         };
-        let file = self.reader.open(file)?;
+        let file = FileReader::open(file, &self.reader.rules)?;
         self.stage = Stage::Reading(Box::new(Pass { file, carries: HashMap::new() }), shapes);
         self.advance()
     }
@@ -114,7 +118,7 @@ impl Chunks {
 impl Pass {
     fn next(&mut self, reader: &Reader, cells: usize) -> Result<Readings> {
         let mut rows = 0;
-        let frames = reader.next_frames(&mut self.file, cells, &mut rows)?;
+        let frames = self.file.read(cells, &mut rows, &reader.rules)?;
         reader.assemble(frames, rows, &mut self.carries)
     }
 }

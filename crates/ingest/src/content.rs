@@ -1,7 +1,7 @@
 //! Bytes that can be read more than once, in memory if they are few and otherwise on disk.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Cursor, Read, Write};
+use std::io::{self, BufWriter, Cursor, Read, Seek, SeekFrom, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -43,9 +43,16 @@ impl Content {
     }
 
     pub(crate) fn reader(&self) -> Result<Box<dyn Read + Send>> {
+        self.reader_from(0)
+    }
+
+    pub(crate) fn reader_from(&self, start: u64) -> Result<Box<dyn Read + Send>> {
         Ok(match self.open()? {
-            Opened::Memory(bytes) => Box::new(Cursor::new(bytes)),
-            Opened::File(file) => Box::new(file),
+            Opened::Memory(bytes) => Box::new(Cursor::new(bytes.slice(bytes.len().min(start as usize)..))),
+            Opened::File(mut file) => {
+                file.seek(SeekFrom::Start(start))?;
+                Box::new(file)
+            }
         })
     }
 

@@ -5,16 +5,18 @@ use strum::VariantNames;
 use subcool_hvac::{Equipment, Role};
 use toml::Value;
 
-use crate::sensor::Measure;
-use crate::{Reader, SensorReport, span};
+use crate::reader::Reader;
+use crate::report::{SensorReport, span};
+use crate::spelling::Measure;
 
 impl Reader {
     /// A commented profile under which files like the one with these `sensors` read as it did.
     pub fn draft_profile<'a>(&self, equipment: Equipment, sensors: impl Iterator<Item = &'a SensorReport>) -> String {
-        let profile = &self.profile.0;
+        let profile = &self.rules.profile.0;
         let general = [
             setting("kind", equipment.kind.map(text), "\"dx\" # or vrf, or chiller"),
             setting("refrigerant", equipment.refrigerant.map(text), "\"R-410A\""),
+            setting("metering", equipment.metering.map(text), "\"valve\" # or orifice"),
             setting("pressure", profile.pressure.map(text), "\"gauge\" # or absolute, for bare psi, bar and kPa"),
             setting("atmosphere_kpa", profile.atmosphere_kpa.map(Value::from), "101.325"),
             setting("check_mapping", profile.check_mapping.map(Value::from), "true"),
@@ -23,7 +25,8 @@ impl Reader {
         let roles = Role::VARIANTS.chunks(6).map(|line| line.join(", ")).join(",\n# ");
         format!(
             "# Correct this, then give it as --profile for every unit with the same columns.\n{}\n\n[read]\n{}\n\n\
-             # A column with no role is a plain sensor. The roles are:\n# {roles}.\n[columns]\n{columns}\n",
+             # A column with no role is a plain sensor. Put circuit_a_ and so on before a role where there are several circuits.\n\
+             # The roles are:\n# {roles}.\n[columns]\n{columns}\n",
             general.join("\n"),
             self.option_lines().join("\n"),
         )
@@ -44,28 +47,28 @@ impl Reader {
             ("select", list(&options.select)),
         ];
         let offered = [
-            setting("timezone", options.timezone.map(text), "\"America/Chicago\""),
+            setting("timezone", options.timezone.as_ref().map(text), "\"America/Chicago\""),
             setting("ignore", list(&options.ignore), "[\"a header or a role\"]"),
         ];
         given.into_iter().filter_map(|(key, value)| Some(format!("{key} = {}", value?))).chain(offered).collect()
     }
 
     fn column_line(&self, sensor: &SensorReport) -> String {
-        let listed = self.profile.column(&sensor.header);
+        let listed = self.rules.profile.column(&sensor.header);
         // A unit in the profile would convert a plain sensor that is now left as it is.
-        let is_converted = sensor.role.is_some() || listed.is_some_and(|entry| entry.unit.is_some());
+        let is_converted = sensor.role().is_some() || listed.is_some_and(|entry| entry.unit.is_some());
         let measure = Measure::parse(&sensor.source_unit).filter(|_| is_converted);
-        let measure = measure.filter(|measure| sensor.role.is_none_or(|role| measure.suits(role)));
+        let measure = measure.filter(|measure| sensor.role().is_none_or(|role| measure.suits(role)));
         let states = listed.map(|entry| &entry.states).filter(|states| !states.is_empty());
         let keys = [
-            ("role", sensor.role.map(text)),
+            ("role", sensor.point.map(text)),
             ("unit", measure.map(text)),
             ("states", states.cloned().map(Value::from)),
         ];
         let entry = keys.into_iter().filter_map(|(key, value)| Some((key.to_owned(), value?))).collect();
         let advice = if sensor.unit_is_assumed {
             " # Add its unit."
-        } else if sensor.role.is_some() && measure.is_some_and(Measure::lacks_datum) {
+        } else if sensor.role().is_some() && measure.is_some_and(Measure::lacks_datum) {
             " # Gauge or absolute? Add `gauge` or `abs` to the unit."
         } else {
             ""

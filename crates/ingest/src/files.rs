@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 use std::path::Path;
+use std::str::Utf8Chunk;
 use std::sync::Arc;
 
 use bytes::Bytes;
@@ -18,6 +19,10 @@ use crate::content::{Content, IN_MEMORY_BYTES, Spool};
 use crate::limits;
 
 const WILDCARDS: [char; 4] = ['*', '?', '[', '{'];
+
+/// Files that are often kept beside exports, or are still being copied.
+const OTHER_ENDINGS: [&str; 13] =
+    ["toml", "md", "pdf", "html", "png", "jpg", "ini", "db", "crc", "md5", "sha256", "tmp", "part"];
 
 #[derive(Clone, Debug)]
 pub struct InputFile {
@@ -72,7 +77,11 @@ impl InputFile {
     }
 
     fn local(path: &Path) -> Result<Self> {
-        let name = path.to_string_lossy().into_owned();
+        // Names that differ only in bytes that are not UTF-8 must stay apart.
+        let escaped = |chunk: Utf8Chunk| {
+            chunk.invalid().iter().fold(chunk.valid().to_owned(), |text, byte| format!("{text}%{byte:02X}"))
+        };
+        let name: String = path.as_os_str().as_encoded_bytes().utf8_chunks().map(escaped).collect();
         let about = |error| Error::from(error).about(&name);
         let metadata = path.metadata().map_err(about)?;
         if !metadata.is_file() {
@@ -136,7 +145,9 @@ async fn find_under(store: &Arc<dyn ObjectStore>, prefix: &Key, folder: &str, gl
     while let Some(object) = objects.try_next().await.map_err(storage_error)? {
         let key = object.location.as_ref();
         let inside = key.strip_prefix(prefix.as_ref()).unwrap_or(key).trim_start_matches('/');
-        if matcher.is_match(inside) && !inside.split('/').any(is_hidden) {
+        // Consoles make an empty object for each folder, and its key has lost the slash that says so.
+        let is_folder = object.size == 0 && object.location.extension().is_none();
+        if matcher.is_match(inside) && !(is_folder || inside.split('/').any(is_hidden) || is_no_export(inside, glob)) {
             files.push(file(format!("{folder}{inside}"), object));
         }
     }
@@ -160,18 +171,32 @@ fn find_local(pattern: &str) -> Result<Vec<InputFile>> {
     let walk = WalkDir::new(root).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
     let (matcher, mut files) = (matcher(glob)?, Vec::new());
     for entry in walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
-        let entry = entry.map_err(Error::invalid)?;
+        let entry = match entry {
+            // A link that leads nowhere, or a file that has just been moved away.
+            Err(error) if error.io_error().is_some_and(|it| it.kind() == std::io::ErrorKind::NotFound) => continue,
+            entry => entry.map_err(Error::invalid)?,
+        };
         let inside = entry.path().strip_prefix(root).map_err(Error::internal)?;
-        if entry.file_type().is_file() && matcher.is_match(inside) {
+        if entry.file_type().is_file() && matcher.is_match(inside) && !is_no_export(&inside.to_string_lossy(), glob) {
             files.push(InputFile::local(&Path::new(folder).join(inside))?);
         }
     }
     Ok(files)
 }
 
-/// Hidden files, and the lock file of an open workbook.
+/// Hidden files, the lock file of an open workbook, and the folders in which table writers keep their own files.
 fn is_hidden(name: &str) -> bool {
-    name.starts_with('.') || name.starts_with("~$")
+    name.starts_with('.') || name.starts_with("~$") || ["_temporary", "_delta_log", "_spark_metadata"].contains(&name)
+}
+
+/// Whether `glob` takes in a marker such as `_SUCCESS` or a document, only because it allows any ending.
+fn is_no_export(path: &str, glob: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    let is_other = match name.rsplit_once('.') {
+        Some((stem, ending)) => OTHER_ENDINGS.contains(&&*ending.to_lowercase()) || stem.eq_ignore_ascii_case("readme"),
+        None => name.starts_with('_') || name.ends_with("$folder$"),
+    };
+    is_other && glob.ends_with('*')
 }
 
 /// The folder before the first wildcard and the rest, or else the whole pattern and nothing.

@@ -1,10 +1,13 @@
+use std::sync::Arc;
+
 use itertools::Itertools;
 use subcool_core::Millis;
 use subcool_hvac::Equipment;
 use subcool_table::NO_TIME;
 
-use crate::Report;
-use crate::grid::{Cells, Words};
+use crate::grid::{Cells, Lines, Words};
+use crate::meaning::Meaning;
+use crate::report::Report;
 
 /// Rows of one unit from one file, in the file's order.
 #[derive(Debug, Default)]
@@ -16,8 +19,9 @@ pub(crate) struct Frame {
     pub times: Option<Vec<Millis>>,
     /// Each row's place among all the rows of the input.
     pub origins: Vec<usize>,
-    /// Headers and their cells.
-    pub sensors: Vec<(String, Cells)>,
+    /// The line in the file of each of those places.
+    pub lines: Arc<Lines>,
+    pub sensors: Vec<(Arc<Meaning>, Cells)>,
     pub texts: Vec<(String, Words)>,
     /// Whether this is one point out of a long table.
     pub is_long: bool,
@@ -26,6 +30,22 @@ pub(crate) struct Frame {
 }
 
 impl Frame {
+    /// A copy with the sensors for which `keep` holds, if there are any.
+    pub(crate) fn with_sensors(&self, mut keep: impl FnMut(&Meaning) -> bool) -> Option<Self> {
+        let sensors = self.sensors.iter().filter(|(meaning, _)| keep(meaning)).cloned().collect_vec();
+        (!sensors.is_empty()).then(|| Self {
+            file: self.file.clone(),
+            unit: self.unit.clone(),
+            times: self.times.clone(),
+            origins: self.origins.clone(),
+            lines: Arc::clone(&self.lines),
+            sensors,
+            texts: self.texts.clone(),
+            report: self.report.clone(),
+            ..*self
+        })
+    }
+
     /// The given rows as a frame of their own.
     pub(crate) fn take(&mut self, rows: &[usize]) -> Self {
         let times = self.times.as_ref().map(|times| rows.iter().map(|&row| times[row]).collect_vec());
@@ -37,7 +57,8 @@ impl Frame {
             unit: self.unit.clone(),
             times,
             origins: rows.iter().map(|&row| self.origins[row]).collect(),
-            sensors: self.sensors.iter().map(|(header, cells)| (header.clone(), cells.take(rows))).collect(),
+            sensors: self.sensors.iter().map(|(meaning, cells)| (Arc::clone(meaning), cells.take(rows))).collect(),
+            lines: Arc::clone(&self.lines),
             texts: self.texts.iter().map(|(name, words)| (name.clone(), words.take(rows))).collect(),
             is_long: self.is_long,
             equipment: self.equipment,

@@ -5,10 +5,7 @@ use std::ops::Range;
 
 use subcool_table::Texts;
 
-use crate::time::Stamp;
-
-/// Messages name this many lines of each kind.
-pub(crate) const EXAMPLES: usize = 3;
+use crate::spelling::Stamp;
 
 #[derive(Debug, Default)]
 pub(crate) struct Grid {
@@ -17,9 +14,12 @@ pub(crate) struct Grid {
     pub stamps: Vec<Stamp>,
     /// One for each of the layout's columns; empty for those that are not read.
     pub columns: Vec<Cells>,
-    /// The line of each row that does not follow on from the row before, as (row, line).
-    jumps: Vec<(usize, usize)>,
+    pub lines: Lines,
 }
+
+/// The line of each row that does not follow on from the row before, as (row, line).
+#[derive(Debug, Default)]
+pub(crate) struct Lines(Vec<(usize, usize)>);
 
 /// A cell holds a number, a word, or both, as in `51.08 deg F`.
 #[derive(Clone, Debug, Default)]
@@ -48,20 +48,12 @@ impl Grid {
 
     /// Counts a row whose cells have been pushed.
     pub(crate) fn end_row(&mut self, line: usize) {
-        self.set_line(self.rows, line);
+        self.lines.set(self.rows, line);
         self.rows += 1;
     }
 
-    /// Records that `row`, and until further notice each row after it, starts at `line`.
-    pub(crate) fn set_line(&mut self, row: usize, line: usize) {
-        if self.jumps.last().is_none_or(|&(first_row, first_line)| first_line + (row - first_row) != line) {
-            self.jumps.push((row, line));
-        }
-    }
-
     pub(crate) fn line(&self, row: usize) -> usize {
-        let jumps = &self.jumps[..self.jumps.partition_point(|&(first_row, _)| first_row <= row)];
-        jumps.last().map_or(row + 1, |(first_row, first_line)| first_line + (row - first_row))
+        self.lines.get(row)
     }
 
     pub(crate) fn slice(&self, rows: Range<usize>) -> Self {
@@ -91,7 +83,7 @@ impl Grid {
         }
         whole.stamps.reserve_exact(parts.iter().map(|part| part.stamps.len()).sum());
         for part in parts {
-            part.jumps.iter().for_each(|&(row, line)| whole.set_line(whole.rows + row, line));
+            part.lines.0.iter().for_each(|&(row, line)| whole.lines.set(whole.rows + row, line));
             whole.stamps.extend(part.stamps);
             whole.rows += part.rows;
         }
@@ -99,7 +91,30 @@ impl Grid {
     }
 }
 
+impl Lines {
+    /// Records that `row`, and until further notice each row after it, starts at `line`.
+    pub(crate) fn set(&mut self, row: usize, line: usize) {
+        if self.0.last().is_none_or(|&(first_row, first_line)| first_line + (row - first_row) != line) {
+            self.0.push((row, line));
+        }
+    }
+
+    pub(crate) fn get(&self, row: usize) -> usize {
+        let jumps = &self.0[..self.0.partition_point(|&(first_row, _)| first_row <= row)];
+        jumps.last().map_or(row + 1, |(first_row, first_line)| first_line + (row - first_row))
+    }
+
+    /// The same lines, for rows that are counted on from `rows`.
+    pub(crate) fn after_rows(&self, rows: usize) -> Self {
+        Self(self.0.iter().map(|&(row, line)| (rows + row, line)).collect())
+    }
+}
+
 impl Cells {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.words.names.is_empty() && self.numbers.iter().all(|number| number.is_nan())
+    }
+
     pub(crate) fn take(&self, rows: &[usize]) -> Self {
         let numbers = rows.iter().filter_map(|&row| self.numbers.get(row).copied()).collect();
         Self { numbers, words: self.words.take(rows) }
@@ -141,6 +156,11 @@ impl Words {
             self.codes.resize(row + 1, Texts::MISSING);
         }
         self.codes[row] = code;
+    }
+
+    /// Gives the word of `row`, which is the last one, to the next row too.
+    pub(crate) fn repeat(&mut self, row: usize) {
+        self.codes.push(self.codes[row]);
     }
 
     fn intern(&mut self, word: &str) -> u32 {

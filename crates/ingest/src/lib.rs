@@ -14,12 +14,14 @@
 //!
 //! Every file takes the same path:
 //!
-//! 1. `format` turns bytes into a `Grid` of cells, and `layout` says what each column is for.
-//! 2. `time` turns timestamps into instants, and `file_reader` splits the rows by unit and point.
-//! 3. `sensor` gives each column its role, and converts its cells to the product's units.
-//! 4. `align` puts a unit's sensors on one rising time axis, and `plausibility` checks the mapping.
+//! 1. `format` turns bytes into a `Grid` of cells. `meaning` says what each header measures, with the help of
+//!    `spelling`, and `layout` what each column is for.
+//! 2. `time` turns timestamps into instants, and `file_reader` splits the rows by unit and point into frames.
+//! 3. `naming` and `machines` say which frames are one unit, and `assembly` makes a table of them: `sensor` converts
+//!    the cells, `align` and `hold` put them on one rising time axis, and `plausibility` checks the mapping.
 
 mod align;
+mod assembly;
 mod chunks;
 mod content;
 mod draft;
@@ -28,10 +30,14 @@ mod files;
 mod format;
 mod frame;
 mod grid;
+mod held;
 mod hold;
-mod key_columns;
+mod keys;
 mod layout;
 mod limits;
+mod look;
+mod machines;
+mod meaning;
 mod naming;
 mod options;
 mod plausibility;
@@ -39,16 +45,21 @@ mod profile;
 mod reader;
 mod readings;
 mod report;
+mod rules;
 mod sensor;
-mod series;
+mod spelling;
+mod strays;
 mod time;
-mod vocabulary;
+mod zone;
 
 pub use chunks::Chunks;
 pub use files::{InputFile, find_files, find_objects};
-pub use options::{DateOrder, DecimalMark, ReadOptions, parse_duration, parse_timezone};
+pub use held::Held;
+pub use options::{DateOrder, DecimalMark, ReadOptions, parse_duration};
+pub use plausibility::check_readings;
 pub use profile::Profile;
 pub use reader::Reader;
-pub use readings::{Readings, Series, stack};
-pub use report::{Report, SensorReport, span};
-pub use sensor::UsUnit;
+pub use readings::{Readings, UnitReadings, stack};
+pub use report::{Report, SensorReport, is_empty_input, span};
+pub use spelling::UsUnit;
+pub use zone::Zone;

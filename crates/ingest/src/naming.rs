@@ -6,8 +6,8 @@ use std::ops::Range;
 use itertools::Itertools;
 
 use crate::frame::Frame;
-use crate::layout::names_value;
-use crate::sensor::{Header, Measure};
+use crate::meaning::Heading;
+use crate::rules::Rules;
 
 const SEPARATORS: [char; 4] = ['-', '_', '.', ' '];
 
@@ -25,7 +25,7 @@ fn folder(path: &str) -> &str {
 }
 
 /// A file's stem without a date such as 2026-07, 2026-07-13 or 20260713.
-fn undated_stem(path: &str) -> String {
+pub(crate) fn undated_stem(path: &str) -> String {
     let stem = stem(path);
     let Some(date) = (0..stem.len()).find_map(|start| date_at(stem.as_bytes(), start)) else { return stem.to_owned() };
     [stem[..date.start].trim_end_matches(SEPARATORS), &stem[date.end..]].concat().trim_matches(SEPARATORS).to_owned()
@@ -54,20 +54,22 @@ enum Owner {
 }
 
 /// Groups frames by unit, in order of first appearance.
-pub(crate) fn units(frames: Vec<Frame>) -> Vec<(String, Vec<Frame>)> {
+pub(crate) fn units(frames: Vec<Frame>, rules: &Rules) -> Vec<(String, Vec<Frame>)> {
     let owner = |frame: &Frame| match &frame.unit {
         Some(unit) => Owner::Named(unit.clone()),
         None => Owner::Files { folder: folder(&frame.file).to_owned(), stem: undated_stem(&frame.file) },
     };
     let mut units = group_by(frames.into_iter().map(|frame| (owner(&frame), frame)));
-    let point_folders = point_folders(&units);
+    let point_folders = point_folders(&units, rules);
     if !point_folders.is_empty() {
         let by_folder = units.into_iter().flat_map(|(mut owner, mut frames)| {
             if let Owner::Files { folder, stem } = &mut owner
                 && point_folders.contains(folder)
             {
-                name_points(&mut frames);
-                stem.clear();
+                name_points(&mut frames, rules);
+                // The header may leave it to the file's name to say which machine the point is of.
+                let machine = rules.meaning(stem.as_str()).machine.clone();
+                *stem = machine.map(|machine| machine.name).unwrap_or_default();
             }
             frames.into_iter().map(move |frame| (owner.clone(), frame))
         });
@@ -94,35 +96,38 @@ pub(crate) fn units(frames: Vec<Frame>) -> Vec<(String, Vec<Frame>)> {
 }
 
 /// Gives each column that is only called "Value" the name of its file, where files are joined.
-pub(crate) fn name_points(frames: &mut [Frame]) {
+pub(crate) fn name_points(frames: &mut [Frame], rules: &Rules) {
     for frame in frames {
-        if let [(header, _)] = &mut frame.sensors[..]
-            && names_value(header)
+        if let [(meaning, _)] = &mut frame.sensors[..]
+            && meaning.is_nameless()
+            && let Some(name) = Some(undated_stem(&frame.file)).filter(|name| !name.is_empty())
         {
-            *header = with_measure(&undated_stem(&frame.file), Header::parse(header).measure);
+            *meaning = rules.meaning(Heading::with_unit(&name, meaning.stated_unit().as_deref()));
         }
     }
 }
 
-/// A point's name, followed by `measure` unless it states its own.
-pub(crate) fn with_measure(name: &str, measure: Option<Measure>) -> String {
-    let measure = measure.filter(|_| Header::parse(name).measure.is_none());
-    measure.map_or_else(|| name.to_owned(), |measure| format!("{name} ({measure})"))
-}
-
-/// The folders in which every file holds one point, and a different one.
-fn point_folders(units: &[(Owner, Vec<Frame>)]) -> Vec<String> {
+/// The folders in which every file holds one point, of one machine or of one that it names.
+fn point_folders(units: &[(Owner, Vec<Frame>)], rules: &Rules) -> Vec<String> {
     let points = units.iter().filter_map(|(owner, frames)| {
         let Owner::Files { folder, stem } = owner else { return None };
-        let header = frames.iter().flat_map(|frame| &frame.sensors).map(|(header, _)| header).all_equal_value().ok();
+        let meanings = frames.iter().flat_map(|frame| &frame.sensors).map(|(meaning, _)| meaning);
+        let meaning = meanings.unique_by(|meaning| &meaning.header).exactly_one().ok();
         let point =
-            header.filter(|_| frames[0].times.is_some()).map(|header| if names_value(header) { stem } else { header });
-        Some((folder, point))
+            meaning.filter(|_| frames[0].times.is_some()).map(|it| if it.is_nameless() { stem } else { &it.header });
+        Some((folder, point.map(|point| (point, stem))))
     });
-    let holds_points = |points: &[Option<&String>]| {
-        points.len() > 1 && points.iter().all(Option::is_some) && points.iter().all_unique()
+    let holds_points = |files: &[Option<(&String, &String)>]| {
+        // Two files with one point are two exports of it, or else two machines.
+        let is_export = |(point, stem): &(&String, &String)| {
+            rules.meaning(stem.as_str()).is_known() || rules.meaning(point.as_str()).machine.is_some()
+        };
+        let by_point = files.iter().flatten().into_group_map_by(|(point, _)| *point);
+        files.len() > 1
+            && files.iter().all(Option::is_some)
+            && by_point.values().all(|files| files.len() == 1 || files.iter().any(|file| is_export(file)))
     };
-    group_by(points).into_iter().filter(|(_, points)| holds_points(points)).map(|(folder, _)| folder.clone()).collect()
+    group_by(points).into_iter().filter(|(_, files)| holds_points(files)).map(|(folder, _)| folder.clone()).collect()
 }
 
 fn group_by<K: Clone + Eq + std::hash::Hash, V>(items: impl Iterator<Item = (K, V)>) -> Vec<(K, Vec<V>)> {

@@ -1,17 +1,17 @@
 use std::time::Duration;
 
-use chrono_tz::Tz;
 use serde::{Deserialize, Deserializer, de};
 use strum::{Display, EnumString};
 use subcool_core::{DAY, Error, Millis, Result};
+
+use crate::zone::Zone;
 
 /// How to read files, where they do not say it themselves. A profile's `[read]` table supplies what is left unset.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default, deny_unknown_fields)]
 pub struct ReadOptions {
     /// The zone of times that name none. Without it they are taken as UTC.
-    #[serde(deserialize_with = "timezone")]
-    pub timezone: Option<Tz>,
+    pub timezone: Option<Zone>,
     pub date_order: Option<DateOrder>,
     pub decimal: Option<DecimalMark>,
     /// The rows are this far apart, whatever their times say.
@@ -88,17 +88,6 @@ pub fn parse_duration(text: &str) -> Result<Millis> {
         .ok_or_else(|| Error::invalid(format!("`{text}` is not a duration of up to a year, such as 10s, 15min or 2h")))
 }
 
-/// Reads an IANA zone name, in any letter case.
-pub fn parse_timezone(text: &str) -> Result<Tz> {
-    chrono_tz::TZ_VARIANTS.into_iter().find(|zone| zone.name().eq_ignore_ascii_case(text.trim())).ok_or_else(|| {
-        Error::invalid(format!("`{text}` is not a time zone; give a name such as America/Chicago or Asia/Shanghai"))
-    })
-}
-
 fn duration<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Millis>, D::Error> {
     parse_duration(&String::deserialize(input)?).map(Some).map_err(de::Error::custom)
-}
-
-fn timezone<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Tz>, D::Error> {
-    parse_timezone(&String::deserialize(input)?).map(Some).map_err(de::Error::custom)
 }

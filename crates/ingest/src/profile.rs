@@ -9,12 +9,11 @@ use itertools::Itertools;
 use serde::{Deserialize, Deserializer, de};
 use strum::VariantArray;
 use subcool_core::{Error, Result};
-use subcool_hvac::{Equipment, EquipmentKind, Metering, Refrigerant, Role};
+use subcool_hvac::{Equipment, EquipmentKind, Metering, Point, Refrigerant, Role};
 
-use crate::ReadOptions;
 use crate::content::Content;
-use crate::sensor::{Datum, Measure};
-use crate::vocabulary::fold;
+use crate::options::ReadOptions;
+use crate::spelling::{Datum, Measure, STANDARD_ATMOSPHERE_KPA, fold, state_code, state_names};
 
 const BUILT_IN: [(&str, &str); 1] = [("rp1043", include_str!("../data/rp1043.toml"))];
 
@@ -47,8 +46,8 @@ pub(crate) struct Entries {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct ColumnEntry {
-    #[serde(deserialize_with = "one_of")]
-    pub role: Option<Role>,
+    #[serde(deserialize_with = "point")]
+    pub role: Option<Point>,
     #[serde(deserialize_with = "measure")]
     pub unit: Option<Measure>,
     /// The usual state word for each of the column's own words or codes.
@@ -99,6 +98,11 @@ impl Profile {
         Equipment { kind: self.0.kind, refrigerant: self.0.refrigerant, metering: self.0.metering }
     }
 
+    /// The site's air pressure, which gauge pressures are measured from.
+    pub fn atmosphere_kpa(&self) -> f64 {
+        self.0.atmosphere_kpa.unwrap_or(STANDARD_ATMOSPHERE_KPA)
+    }
+
     pub(crate) fn column(&self, header: &str) -> Option<&ColumnEntry> {
         self.0.columns.get(&fold(header))
     }
@@ -131,13 +135,12 @@ impl Entries {
 
 impl ColumnEntry {
     fn checked(mut self) -> Result<Self> {
-        if let Some((role, unit)) = self.role.zip(self.unit).filter(|(role, unit)| !unit.suits(*role)) {
+        let role = self.role.map(|point| point.role);
+        if let Some((role, unit)) = role.zip(self.unit).filter(|(role, unit)| !unit.suits(*role)) {
             return Err(Error::invalid(format!("{role} is not measured in {unit}")));
         }
-        if let Some(word) =
-            self.states.values().find(|word| crate::sensor::state_code(self.role, &fold(word)).is_none())
-        {
-            let valid = crate::sensor::state_names(self.role);
+        if let Some(word) = self.states.values().find(|word| state_code(role, &fold(word)).is_none()) {
+            let valid = state_names(role);
             return Err(Error::invalid(format!("the state `{word}` is not one of {valid}")));
         }
         self.states = self.states.iter().map(|(own, usual)| (fold(own), fold(usual))).collect();
@@ -152,6 +155,14 @@ fn built_in_names() -> String {
 fn one_of<'de, D: Deserializer<'de>, T: FromStr + VariantArray + Display>(input: D) -> Result<Option<T>, D::Error> {
     let text = String::deserialize(input)?;
     let refuse = |_| de::Error::custom(format!("`{text}` is not one of {}", T::VARIANTS.iter().join(", ")));
+    text.trim().to_lowercase().parse().map(Some).map_err(refuse)
+}
+
+fn point<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Point>, D::Error> {
+    let text = String::deserialize(input)?;
+    let roles = || Role::VARIANTS.iter().join(", ");
+    let refuse =
+        |_| de::Error::custom(format!("`{text}` is not one of {}, alone or after circuit_a_ and the like", roles()));
     text.trim().to_lowercase().parse().map(Some).map_err(refuse)
 }
 

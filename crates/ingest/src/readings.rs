@@ -2,12 +2,12 @@ use itertools::Itertools;
 use subcool_core::{Error, Result};
 use subcool_table::{Column, Table};
 
-use crate::Report;
+use crate::report::Report;
 
 /// One unit's readings.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Series {
-    /// From the unit column, or else from the file's name.
+pub struct UnitReadings {
+    /// From the unit column or the machine's headers, or else from the file's name.
     pub name: String,
     /// `time`, rising and unique, then the sensors, then the text columns that were asked for. Input with no time
     /// column gives no `time` and keeps its order.
@@ -18,8 +18,9 @@ pub struct Series {
 /// Every unit in the input, in order of first appearance. There is at least one.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Readings {
-    pub series: Vec<Series>,
-    /// Each input row's place among the rows of all series. `None` if an input row is a single point's reading.
+    pub series: Vec<UnitReadings>,
+    /// Each input row's place among the rows of all series. `None` if an input row is a single point's reading,
+    /// or holds several machines'.
     pub(crate) order: Option<Vec<usize>>,
     /// The columns of all the input, where this is one chunk of it.
     pub(crate) shape: Option<Table>,

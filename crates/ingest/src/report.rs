@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use subcool_core::{Error, Millis};
-use subcool_hvac::Role;
+use subcool_hvac::{Point, Role};
 
-use crate::grid::EXAMPLES;
+/// Messages name this many lines of each kind.
+pub(crate) const EXAMPLES: usize = 3;
 
 /// A sensor's dropped readings are counted under this many causes, and the rest as "other".
 const CAUSES: usize = 8;
@@ -26,6 +27,8 @@ pub struct Report {
     pub garbled_times: usize,
     /// The lines of the first few of them.
     pub garbled_lines: Vec<usize>,
+    /// Rows set aside because they are stamped years from the others. A note names them.
+    pub stray_rows: usize,
     /// Rows merged into another with the same time.
     pub repeated_rows: usize,
     /// Times at which a sensor had different readings, all of which were dropped.
@@ -44,7 +47,7 @@ pub struct SensorReport {
     pub header: String,
     /// Its column in the table.
     pub name: String,
-    pub role: Option<Role>,
+    pub point: Option<Point>,
     /// The unit that the input or the profile states, if any.
     pub source_unit: String,
     /// Whether it was taken to be in the product's unit for want of a stated one.
@@ -67,6 +70,7 @@ impl Report {
         self.unit_column = self.unit_column.take().or(other.unit_column);
         self.garbled_times += other.garbled_times;
         self.garbled_lines = self.garbled_lines.iter().copied().chain(other.garbled_lines).take(EXAMPLES).collect();
+        self.stray_rows += other.stray_rows;
         self.repeated_rows += other.repeated_rows;
         self.conflicting_times += other.conflicting_times;
         for sensor in other.sensors {
@@ -98,7 +102,7 @@ impl Report {
         };
         let assumed = sensors(
             |it| it.unit_is_assumed,
-            |it| format!("`{}` in {}", it.header, it.role.map_or("", |role| role.quantity().unit())),
+            |it| format!("`{}` in {}", it.header, it.role().map_or("", |role| role.quantity().unit())),
         );
         let dropped = sensors(|it| !it.dropped.is_empty(), |it| format!("{} ({})", it.name, it.describe_dropped()));
         let held = sensors(|it| it.held > 0, |it| format!("{} for up to {}", it.name, span(it.hold_limit)));
@@ -142,6 +146,10 @@ impl Report {
 }
 
 impl SensorReport {
+    pub fn role(&self) -> Option<Role> {
+        self.point.map(|point| point.role)
+    }
+
     /// Such as "3 × No Data, 1 × -9999".
     pub fn describe_dropped(&self) -> String {
         self.dropped.iter().map(|(cause, count)| format!("{count} × {cause}")).join(", ")
@@ -157,6 +165,18 @@ impl SensorReport {
     pub(crate) fn title(&self) -> String {
         if self.header == self.name { format!("`{}`", self.name) } else { format!("`{}` ({})", self.header, self.name) }
     }
+}
+
+/// Marks the refusal of a file that is sound, but has no rows.
+const NO_ROWS: &str = "files";
+
+pub(crate) fn no_rows(message: &str) -> Error {
+    Error::invalid(message).on_field(NO_ROWS)
+}
+
+/// Whether reading failed only because every file is empty, or has nothing below its header.
+pub fn is_empty_input(error: &Error) -> bool {
+    error.field() == Some(NO_ROWS)
 }
 
 /// A span of time in words, such as "1h 30m".

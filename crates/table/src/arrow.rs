@@ -16,7 +16,7 @@ use arrow_cast::cast;
 use arrow_schema::{DataType, Field, Schema, TimeUnit};
 use strum::VariantArray;
 use subcool_core::{Error, Result};
-use subcool_hvac::{Equipment, Role};
+use subcool_hvac::{Equipment, Point, Role};
 
 use crate::{Column, NO_TIME, TIME, Table, Texts, Values};
 
@@ -32,7 +32,7 @@ impl Table {
     pub fn to_record_batch(&self) -> RecordBatch {
         let arrays: Vec<_> = self.columns().iter().map(|column| to_array(&column.values)).collect();
         let fields = self.columns().iter().zip(&arrays).map(|(column, array)| {
-            let role = column.role().map(|role| role.to_string());
+            let role = column.point().map(|point| point.to_string());
             let unit = Some(column.unit.clone()).filter(|unit| !unit.is_empty());
             Field::new(&column.name, array.data_type().clone(), true)
                 .with_metadata(metadata([(ROLE, role), (UNIT, unit)]))
@@ -118,8 +118,11 @@ fn to_column(field: &Field, array: &ArrayRef) -> Result<Column> {
 }
 
 fn to_sensor(field: &Field, numbers: ScalarBuffer<f64>) -> Result<Column> {
-    let role: Option<Role> = one_of(ROLE, field.metadata().get(ROLE))?;
-    let column = Column::numbers(role.map_or(field.name().as_str(), |role| role.name()), numbers);
+    let stated = field.metadata().get(ROLE);
+    if stated.is_some_and(|name| name.parse::<Point>().is_err()) {
+        one_of::<Role>(ROLE, stated)?;
+    }
+    let column = Column::numbers(stated.unwrap_or(field.name()), numbers);
     match field.metadata().get(UNIT) {
         Some(unit) if column.unit.is_empty() => Ok(column.with_unit(unit)),
         Some(unit) if *unit != column.unit => {

@@ -1,8 +1,8 @@
 //! Finds or learns the baseline that a unit is judged against.
 
-use chrono_tz::Tz;
 use subcool_core::{Error, ErrorKind, HOUR, Millis, Progress, Result};
 use subcool_incidents::{AUTO, check_method};
+use subcool_ingest::Zone;
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::model_service_client::ModelServiceClient;
 use subcool_proto::{FitBaselineRequest, GetModelRequest, ModelManifest};
@@ -34,7 +34,7 @@ pub(crate) enum Baseline {
 }
 
 impl BaselineRule {
-    pub(crate) fn new(entry: &BaselineEntry, zone: Tz, models: &PinnedModels) -> Result<Self> {
+    pub(crate) fn new(entry: &BaselineEntry, zone: &Zone, models: &PinnedModels) -> Result<Self> {
         let method = entry.method.clone().unwrap_or_else(|| AUTO.into());
         check_method(&method)?;
         match (&entry.model, entry.first, entry.from, entry.to) {

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use chrono_tz::Tz;
 use subcool_core::Result;
 use subcool_ingest::{Profile, Reader};
 use subcool_proto::detection_service_client::DetectionServiceClient;
@@ -44,8 +43,8 @@ impl Group {
         };
         subcool_incidents::check_options(&options)?;
         let reader = Reader::new(profile, entry.read.clone());
-        let zone = reader.options().timezone.unwrap_or(Tz::UTC);
-        let rule = |baseline| BaselineRule::new(baseline, zone, models);
+        let zone = reader.zone();
+        let rule = |baseline| BaselineRule::new(baseline, &zone, models);
         let unit_rule =
             |(unit, baseline): (&String, _)| Ok((unit.clone(), rule(baseline).map_err(|it| it.about(unit))?));
         let globs: Vec<_> = entry.globs().iter().map(|glob| place.locate(glob)).collect();

@@ -1,10 +1,9 @@
 //! Lengths and points of time, as a manifest writes them.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
-use chrono_tz::Tz;
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use serde::Deserialize;
 use subcool_core::{Error, Millis};
-use subcool_ingest::parse_duration;
+use subcool_ingest::{Zone, parse_duration};
 
 /// A length of time, such as `"14d"` or `"36 hours"`.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -29,7 +28,7 @@ pub(crate) enum Moment {
 }
 
 impl Moment {
-    pub(crate) fn start(self, zone: Tz) -> Millis {
+    pub(crate) fn start(self, zone: &Zone) -> Millis {
         match self {
             Self::Day(day) => in_zone(day.and_time(NaiveTime::MIN), zone),
             Self::Local(time) => in_zone(time, zone),
@@ -38,7 +37,7 @@ impl Moment {
     }
 
     /// A date ends when the next one starts.
-    pub(crate) fn end(self, zone: Tz) -> Millis {
+    pub(crate) fn end(self, zone: &Zone) -> Millis {
         match self {
             Self::Day(day) => Self::Day(day.succ_opt().unwrap_or(day)).start(zone),
             _ => self.start(zone),
@@ -64,8 +63,6 @@ impl TryFrom<toml::Value> for Moment {
     }
 }
 
-fn in_zone(time: NaiveDateTime, zone: Tz) -> Millis {
-    // A time that the clocks skip stands for the hour after it.
-    let found = (0..=24).find_map(|hours| (time + TimeDelta::hours(hours)).and_local_timezone(zone).earliest());
-    found.map_or(time.and_utc().timestamp_millis(), |time| time.timestamp_millis())
+fn in_zone(time: NaiveDateTime, zone: &Zone) -> Millis {
+    zone.instant(time.and_utc().timestamp_millis())
 }

@@ -1,17 +1,15 @@
-//! Parquet and Arrow IPC.
+//! Parquet, and Arrow's record batches.
 
-use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, TimestampMillisecondType};
+use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, RecordBatch, StringArray};
-use arrow_buffer::Buffer;
 use arrow_cast::cast;
-use arrow_ipc::reader::StreamDecoder;
-use arrow_schema::{DataType, TimeUnit};
+use arrow_schema::{DataType, FieldRef, TimeUnit};
 use itertools::Itertools;
-use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
+use parquet::basic::Type;
 use parquet::file::metadata::ParquetStatisticsPolicy::SkipAll;
 use parquet::file::reader::ChunkReader;
 use subcool_core::{Error, Result};
@@ -21,22 +19,26 @@ use super::rows::{push_reading, push_text};
 use super::{Source, damaged};
 use crate::content::{Content, Opened};
 use crate::grid::{Cells, Grid};
-use crate::layout::{Layout, Look, Use};
-use crate::time::Stamp;
-use crate::{DecimalMark, ReadOptions, limits};
+use crate::layout::{Layout, Use};
+use crate::limits;
+use crate::look::Look;
+use crate::meaning::Heading;
+use crate::options::DecimalMark;
+use crate::report::no_rows;
+use crate::rules::Rules;
+use crate::spelling::Stamp;
 
 const CELLS_PER_BLOCK: usize = 1 << 20;
 const LOOK_ROWS: usize = 30;
 
-pub(super) fn open_parquet(content: &Content, options: &ReadOptions) -> Result<Source> {
-    let batches = match content.open()? {
-        Opened::Memory(bytes) => parquet_batches(bytes),
-        Opened::File(file) => parquet_batches(file),
-    };
-    open(batches?.map(|batch| batch.map_err(damaged)), options)
+pub(super) fn open_parquet(content: &Content, rules: &Rules) -> Result<Source> {
+    match content.open()? {
+        Opened::Memory(bytes) => open_parquet_file(bytes, rules),
+        Opened::File(file) => open_parquet_file(file, rules),
+    }
 }
 
-fn parquet_batches(file: impl ChunkReader + 'static) -> Result<ParquetRecordBatchReader> {
+fn open_parquet_file(file: impl ChunkReader + 'static, rules: &Rules) -> Result<Source> {
     let options = ArrowReaderOptions::new().with_column_stats_policy(SkipAll).with_size_stats_policy(SkipAll);
     let builder = ParquetRecordBatchReaderBuilder::try_new_with_options(file, options).map_err(damaged)?;
     let columns = builder.parquet_schema().num_columns().max(1);
@@ -45,82 +47,54 @@ fn parquet_batches(file: impl ChunkReader + 'static) -> Result<ParquetRecordBatc
     let cells =
         groups.fold(0_u64, |sum, group| sum.saturating_add((group.num_rows() as u64).saturating_mul(columns as u64)));
     limits::check(cells.saturating_mul(8), limits::FILE_BYTES, "bytes, once unpacked")?;
-    builder.with_batch_size(CELLS_PER_BLOCK / columns).build().map_err(damaged)
+    // Spark and Hive write instants in this type, which cannot say so.
+    let int96 = builder.parquet_schema().columns().iter().filter(|column| column.physical_type() == Type::INT96);
+    let instants = int96.map(|column| column.name().to_owned()).collect_vec();
+    let batches = builder.with_batch_size(CELLS_PER_BLOCK / columns).build().map_err(damaged)?;
+    open(batches.map(|batch| batch.map_err(damaged)), &instants, rules)
 }
 
-/// Reads the stream format, and the file format, which is a stream between a mark and a footer.
-pub(super) fn open_ipc(content: &Content, options: &ReadOptions) -> Result<Source> {
-    let limit = limits::expanded_bytes(content.size()?);
-    let mut file = BufReader::new(content.reader()?);
-    let start = file.fill_buf()?.windows(4).position(|bytes| bytes == [0xff; 4]);
-    file.consume(start.ok_or_else(|| damaged("it has no schema"))?);
-    let mut decoder = StreamDecoder::new();
-    let mut next_batch = move || {
-        while let Some(mut message) = next_message(&mut file, limit)? {
-            if let Some(batch) = decoder.decode(&mut message).map_err(damaged)? {
-                return Ok(Some(batch));
-            }
-        }
-        Ok(None)
-    };
-    open(std::iter::from_fn(move || next_batch().transpose()), options)
-}
-
-/// One IPC message, checked so that the decoder allocates nothing on the word of a length alone.
-fn next_message(file: &mut impl BufRead, limit: u64) -> Result<Option<Buffer>> {
-    if file.fill_buf()?.is_empty() {
-        return Ok(None);
-    }
-    let mut extend = |bytes: &mut Vec<u8>, count: u64| match file.take(count).read_to_end(bytes)? as u64 == count {
-        true => Ok(()),
-        false => Err(damaged("it ends inside a message")),
-    };
-    let mut header = Vec::new();
-    extend(&mut header, 8)?;
-    let length = u32::from_le_bytes([header[4], header[5], header[6], header[7]]);
-    if length == 0 {
-        return Ok(None);
-    }
-    extend(&mut header, length.into())?;
-    let message = arrow_ipc::root_as_message(&header[8..]).map_err(damaged)?;
-    let mut bytes = header.clone();
-    extend(&mut bytes, message.bodyLength() as u64)?;
-    let dictionary = message.header_as_dictionary_batch().and_then(|dictionary| dictionary.data());
-    if let Some(batch) = message.header_as_record_batch().or(dictionary) {
-        let cell_bytes = batch.nodes().into_iter().flatten().map(|node| (node.length() as u64).saturating_mul(8));
-        // A compressed buffer starts with its size once unpacked.
-        let buffers =
-            batch.buffers().into_iter().flatten().filter(|it| batch.compression().is_some() && it.length() > 0);
-        let unpacked =
-            buffers.filter_map(|buffer| bytes[header.len()..].get(buffer.offset() as usize..)?.first_chunk());
-        let unpacked = unpacked.map(|size| i64::from_le_bytes(*size).max(0) as u64);
-        limits::check(cell_bytes.chain(unpacked).fold(0, u64::saturating_add), limit, "bytes, once unpacked")?;
-    }
-    Ok(Some(Buffer::from_vec(bytes)))
-}
-
-fn open(
+/// The timestamps in the columns named in `instants` are in UTC, whether or not their type names a zone.
+pub(super) fn open(
     mut batches: impl Iterator<Item = Result<RecordBatch>> + Send + 'static,
-    options: &ReadOptions,
+    instants: &[String],
+    rules: &Rules,
 ) -> Result<Source> {
-    let first = batches.next().ok_or_else(|| Error::invalid("the file has no rows"))??;
+    let first = batches.find(|batch| !batch.as_ref().is_ok_and(|batch| batch.num_rows() == 0));
+    let first = first.ok_or_else(|| no_rows("the file has no rows"))??;
     let schema = first.schema();
     limits::check(schema.fields().len(), limits::COLUMNS, "columns")?;
-    let headers = schema.fields().iter().map(|field| field.name().trim().to_owned()).collect();
-    let layout = Layout::new(headers, &first.columns().iter().map(look).collect_vec(), options)?;
+    let looks = first.columns().iter().map(look).collect_vec();
+    let layout = Arc::new(Layout::new(schema.fields().iter().map(heading), &looks, rules)?);
+    let is_utc = layout.time.is_some_and(|time| instants.contains(schema.field(time).name()));
     let equipment = Equipment {
         kind: schema.metadata().get("kind").and_then(|kind| kind.parse().ok()),
         refrigerant: schema.metadata().get("refrigerant").and_then(|name| name.parse().ok()),
         metering: schema.metadata().get("metering").and_then(|name| name.parse().ok()),
     };
-    let (shared, mut rows_before) = (layout.clone(), 0);
+    let (shared, mut rows_before) = (Arc::clone(&layout), 0);
     let blocks = std::iter::once(Ok(first)).chain(batches).map(move |batch| {
-        let mut grid = to_grid(&batch?, &shared)?;
-        grid.set_line(0, rows_before + 1);
+        let mut grid = to_grid(&batch?, &shared, is_utc)?;
+        grid.lines.set(0, rows_before + 1);
         rows_before += grid.rows;
         Ok(grid)
     });
     Ok(Source { equipment, ..Source::new(layout, blocks) })
+}
+
+fn heading(field: &FieldRef) -> Heading {
+    let stated = |keys: &[&str]| {
+        field
+            .metadata()
+            .iter()
+            .find(|(key, _)| keys.iter().any(|it| it.eq_ignore_ascii_case(key)))
+            .map(|it| it.1.trim())
+    };
+    Heading {
+        text: field.name().trim().to_owned(),
+        point: stated(&["role"]).and_then(|name| name.parse().ok()),
+        unit: stated(&["unit", "units", "unit_of_measurement"]).map(str::to_owned),
+    }
 }
 
 fn holds_numbers(array: &ArrayRef) -> bool {
@@ -129,18 +103,20 @@ fn holds_numbers(array: &ArrayRef) -> bool {
 
 fn look(array: &ArrayRef) -> Look {
     match array.data_type() {
-        _ if holds_numbers(array) => Look::Numbers,
+        _ if array.logical_null_count() == array.len() => Look::Empty,
+        DataType::Float64 => Look::of_number(array.as_primitive::<Float64Type>().value(0)),
+        _ if holds_numbers(array) => numbers(&array.slice(0, 1)).map_or(Look::Numbers, |it| Look::of_number(it[0])),
         DataType::Timestamp(_, Some(_)) => Look::DateAndTime,
         _ => texts(&array.slice(0, array.len().min(LOOK_ROWS)))
-            .map_or(Look::Nothing, |cells| Look::of(&cells.iter().flatten().collect_vec())),
+            .map_or(Look::Nothing, |cells| Look::of(&cells.iter().flatten().filter(|it| !it.is_empty()).collect_vec())),
     }
 }
 
-fn to_grid(batch: &RecordBatch, layout: &Layout) -> Result<Grid> {
+fn to_grid(batch: &RecordBatch, layout: &Layout, is_utc: bool) -> Result<Grid> {
     let mut grid = Grid::new(layout.uses.len());
     grid.rows = batch.num_rows();
     if let Some(time) = layout.time {
-        grid.stamps = stamps(batch.column(time), layout.time_of_day.map(|column| batch.column(column)))?;
+        grid.stamps = stamps(batch.column(time), layout.time_of_day.map(|column| batch.column(column)), is_utc)?;
     }
     for ((cells, used), array) in grid.columns.iter_mut().zip(&layout.uses).zip(batch.columns()) {
         match used {
@@ -154,16 +130,20 @@ fn to_grid(batch: &RecordBatch, layout: &Layout) -> Result<Grid> {
     Ok(grid)
 }
 
-fn stamps(array: &ArrayRef, time_of_day: Option<&ArrayRef>) -> Result<Vec<Stamp>> {
+fn stamps(array: &ArrayRef, time_of_day: Option<&ArrayRef>, is_utc: bool) -> Result<Vec<Stamp>> {
     Ok(match (array.data_type(), time_of_day) {
-        (DataType::Timestamp(_, zone), None) => {
-            let times = convert(array, &DataType::Timestamp(TimeUnit::Millisecond, zone.clone()))?;
-            let stamp = |time| if zone.is_some() { Stamp::Instant(time) } else { Stamp::on_wall(time) };
-            times
-                .as_primitive::<TimestampMillisecondType>()
-                .iter()
-                .map(|time| time.map_or(Stamp::Unreadable, stamp))
-                .collect()
+        (DataType::Timestamp(unit, zone), None) => {
+            let (times, parts) = match unit {
+                TimeUnit::Second => (1000, 1),
+                TimeUnit::Millisecond => (1, 1),
+                TimeUnit::Microsecond => (1, 1000),
+                TimeUnit::Nanosecond => (1, 1_000_000),
+            };
+            let millis = |count: i64| count.saturating_mul(times).div_euclid(parts);
+            let is_instant = is_utc || zone.is_some();
+            let stamp = |count| if is_instant { Stamp::Instant(millis(count)) } else { Stamp::Wall(millis(count)) };
+            let counts = convert(array, &DataType::Int64)?;
+            counts.as_primitive::<Int64Type>().iter().map(|count| count.map_or(Stamp::Unreadable, stamp)).collect()
         }
         (_, None) if holds_numbers(array) => {
             let stamp = |number: f64| if number.is_finite() { Stamp::Number(number) } else { Stamp::Unreadable };

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::io::Read;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use memchr::{memchr_iter, memrchr_iter};
@@ -13,8 +14,11 @@ use super::rows::RowParser;
 use super::{Source, dialect};
 use crate::content::Content;
 use crate::grid::Grid;
-use crate::layout::{Layout, Look, Use};
-use crate::{ReadOptions, limits};
+use crate::layout::{Layout, Use};
+use crate::limits;
+use crate::look::Look;
+use crate::options::DecimalMark;
+use crate::rules::Rules;
 
 /// A block holds the longest line allowed.
 const BLOCK_BYTES: usize = limits::LINE_BYTES;
@@ -25,7 +29,7 @@ const BINARY_SAMPLE_BYTES: usize = 4096;
 const HEAD_ROWS: usize = 600;
 const LOOK_ROWS: usize = 30;
 
-pub(super) fn open(content: &Content, options: &ReadOptions) -> Result<Source> {
+pub(super) fn open(content: &Content, decimal: Option<DecimalMark>, rules: &Rules) -> Result<Source> {
     let mut text = TextBlocks { reader: content.text_reader()?, rest: Vec::new(), line: 1 };
     let (_, mut head) = text.next_block()?.unwrap_or_default();
     if head.iter().take(BINARY_SAMPLE_BYTES).filter(|&&byte| byte < 9).count() * 20
@@ -36,19 +40,19 @@ pub(super) fn open(content: &Content, options: &ReadOptions) -> Result<Source> {
     let separator = dialect::separator(&head);
     let rows = dialect::rows(&head, separator).take(HEAD_ROWS).collect_vec();
     limits::check(rows.iter().map(|row| row.cells.len()).max().unwrap_or(0), limits::COLUMNS, "columns")?;
-    let Preamble { headers, titles, rows: skipped } = Preamble::find(&rows)?;
+    let Preamble { headings, header, titles, rows: skipped } = Preamble::find(&rows)?;
     let body = &rows[skipped..];
     let cells = |column| {
         body.iter().filter_map(move |row| row.cells.get(column)).map(String::as_str).filter(|it: &&str| !it.is_empty())
     };
-    let looks = (0..headers.len()).map(|column| Look::of(&cells(column).take(LOOK_ROWS).collect_vec())).collect_vec();
-    let layout = Layout::new(headers, &looks, options)?;
+    let looks = (0..headings.len()).map(|column| Look::of(&cells(column).take(LOOK_ROWS).collect_vec())).collect_vec();
+    let layout = Arc::new(Layout::new(headings, &looks, rules)?);
     let readings = layout.uses.iter().positions(|used| *used == Use::Sensor).flat_map(cells);
-    let decimal = options.decimal.map_or_else(|| dialect::decimal_mark(readings, separator), |mark| Ok(Some(mark)))?;
+    let decimal = decimal.map_or_else(|| dialect::decimal_mark(readings, separator), |mark| Ok(Some(mark)))?;
 
     let start = rows[skipped - 1].end;
     let first = (1 + memchr_iter(b'\n', &head[..start]).count(), head.split_off(start));
-    let parser = RowParser { layout: layout.clone(), separator, decimal };
+    let parser = RowParser { layout: Arc::clone(&layout), header, separator, decimal };
     let blocks = ParsedBlocks { text, parser, first: Some(first), ready: VecDeque::new() };
     Ok(Source { titles, ..Source::new(layout, blocks) })
 }

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use subcool_core::{Error, Result};
 
-use super::cell::{self, Evidence, is_number};
-use crate::DecimalMark;
-use crate::time::Stamp;
+use crate::options::DecimalMark;
+use crate::spelling::Stamp;
+use crate::spelling::number::{self, Evidence, is_number};
 
 /// In a tie the later one wins: a comma is the likeliest to be there for another reason.
 const SEPARATORS: [u8; 4] = *b",|;\t";
@@ -29,7 +29,7 @@ pub(super) fn rows(text: &[u8], separator: u8) -> impl Iterator<Item = Row> {
     let rows = std::iter::from_fn(move || {
         reader.read_byte_record(&mut record).ok().filter(|&found| found)?;
         let mut cells =
-            record.iter().map(|cell| cell::unwrapped(&String::from_utf8_lossy(cell)).to_owned()).collect_vec();
+            record.iter().map(|cell| number::unwrapped(&String::from_utf8_lossy(cell)).to_owned()).collect_vec();
         cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
         Some(Row { cells, end: reader.position().byte() as usize })
     });
@@ -62,13 +62,13 @@ pub(super) fn decimal_mark<'a>(
     cells: impl Iterator<Item = &'a str> + Clone,
     separator: u8,
 ) -> Result<Option<DecimalMark>> {
-    let proof = cells.clone().filter_map(cell::evidence).filter(|evidence| matches!(evidence, Evidence::Proves(_)));
+    let proof = cells.clone().filter_map(number::evidence).filter(|evidence| matches!(evidence, Evidence::Proves(_)));
     let counts = proof.take(SAMPLE_ROWS).counts();
     let count = |mark| counts.get(&Evidence::Proves(mark)).copied().unwrap_or(0);
     if !counts.is_empty() {
         return Ok([DecimalMark::Comma, DecimalMark::Point].into_iter().max_by_key(|&mark| count(mark)));
     }
-    match cells.into_iter().find(|cell| cell::evidence(cell) == Some(Evidence::Unclear(DecimalMark::Comma))) {
+    match cells.into_iter().find(|cell| number::evidence(cell) == Some(Evidence::Unclear(DecimalMark::Comma))) {
         // Semicolons are chosen because the comma is taken.
         Some(_) if separator == b';' => Ok(Some(DecimalMark::Comma)),
         Some(cell) => Err(Error::invalid(format!(

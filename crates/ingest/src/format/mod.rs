@@ -1,31 +1,34 @@
 //! From bytes to cells. A file's first bytes, not its name, say what format it has.
 
-mod cell;
 mod columnar;
 mod delimited;
 mod dialect;
+mod ipc;
 mod json;
 mod preamble;
 mod rows;
 mod workbook;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use flate2::read::MultiGzDecoder;
 use subcool_core::{Error, Result};
 use subcool_hvac::Equipment;
 
-pub(crate) use self::cell::is_number;
 use crate::content::Content;
+use crate::files::InputFile;
 use crate::grid::Grid;
 use crate::layout::Layout;
-use crate::{DecimalMark, InputFile, ReadOptions, limits};
+use crate::limits;
+use crate::options::DecimalMark;
+use crate::rules::Rules;
 
 type Blocks = Box<dyn Iterator<Item = Result<Grid>> + Send>;
 
 /// An open file.
 pub(crate) struct Source {
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
     /// What the file itself says of its machine.
     pub equipment: Equipment,
     /// The text above the header, which may name a point.
@@ -36,34 +39,28 @@ pub(crate) struct Source {
 }
 
 impl Source {
-    pub(crate) fn open(file: &InputFile, options: &ReadOptions) -> Result<Self> {
+    pub(crate) fn open(file: &InputFile, rules: &Rules) -> Result<Self> {
         let mut content = file.content()?;
         let limit = limits::expanded_bytes(file.size);
         if content.head(2)? == [0x1f, 0x8b][..] {
             content = Content::copy_of(MultiGzDecoder::new(content.reader()?), limit)?;
         }
         // Workbooks and JSON become CSV, so that one set of rules finds the table in all of them.
-        let converted = |content| {
-            delimited::open(
-                &content,
-                &ReadOptions { decimal: options.decimal.or(Some(DecimalMark::Point)), ..options.clone() },
-            )
-        };
+        let converted = |content| delimited::open(&content, rules.options.decimal.or(Some(DecimalMark::Point)), rules);
         guarded(|| match &*content.head(64)? {
-            [b'P', b'A', b'R', b'1', ..] => columnar::open_parquet(&content, options),
-            [b'A', b'R', b'R', b'O', b'W', b'1', ..] | [0xff, 0xff, 0xff, 0xff, ..] => {
-                columnar::open_ipc(&content, options)
-            }
+            [b'P', b'A', b'R', b'1', ..] => columnar::open_parquet(&content, rules),
+            [b'A', b'R', b'R', b'O', b'W', b'1', ..] => columnar::open(ipc::file_batches(&content)?, &[], rules),
+            [0xff, 0xff, 0xff, 0xff, ..] => columnar::open(ipc::stream_batches(&content)?, &[], rules),
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
-                let (sheet, notes) = workbook::to_csv(&content, options.sheet.as_deref())?;
+                let (sheet, notes) = workbook::to_csv(&content, rules.options.sheet.as_deref())?;
                 Ok(Self { notes, ..converted(sheet)? })
             }
             head if json::starts(head) => converted(json::to_csv(&content, limit)?),
-            _ => delimited::open(&content, options),
+            _ => delimited::open(&content, rules.options.decimal, rules),
         })
     }
 
-    fn new(layout: Layout, blocks: impl Iterator<Item = Result<Grid>> + Send + 'static) -> Self {
+    fn new(layout: Arc<Layout>, blocks: impl Iterator<Item = Result<Grid>> + Send + 'static) -> Self {
         Self {
             layout,
             equipment: Equipment::default(),

@@ -3,16 +3,20 @@
 use itertools::Itertools;
 use subcool_core::{Error, Result};
 
-use super::cell::is_number;
 use super::dialect::{Row, is_date};
 use crate::layout::names_time;
-use crate::sensor::{Header, Measure};
+use crate::meaning::Heading;
+use crate::report::no_rows;
+use crate::spelling::number::is_number;
+use crate::spelling::{Header, Measure};
 
 /// The last of the first rows are the surest to belong to the table's body.
 const BODY_SAMPLE: usize = 40;
 
 pub(super) struct Preamble {
-    pub headers: Vec<String>,
+    pub headings: Vec<Heading>,
+    /// The header as it is written.
+    pub header: Vec<String>,
     /// The cells above the header.
     pub titles: Vec<String>,
     /// How many rows stand before the first row of readings.
@@ -31,15 +35,20 @@ impl Preamble {
             }
         }
         let units = rows.get(at + 1).filter(|row| states_units(row));
-        for (header, unit) in headers.iter_mut().zip(units.iter().flat_map(|row| &row.cells)) {
+        let mut headings = headers.iter().map(|header| Heading::from(header.as_str())).collect_vec();
+        for (Heading { text: header, unit: unknown, .. }, unit) in
+            headings.iter_mut().zip(units.iter().flat_map(|row| &row.cells))
+        {
             let is_zone = unit.starts_with("UTC") || unit.starts_with("GMT");
-            if is_zone || (Measure::parse(unit).is_some() && Header::parse(header).measure.is_none()) {
-                let bare = unit.strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']'])).unwrap_or(unit);
-                *header = format!("{header} ({bare})");
+            let bare = unit.strip_prefix(['(', '[']).and_then(|rest| rest.strip_suffix([')', ']'])).unwrap_or(unit);
+            match (Measure::parse(unit).is_some() || is_zone, Header::parse(header).measure) {
+                (true, None) => *header = format!("{header} ({bare})"),
+                (false, None) => *unknown = Some(bare.to_owned()),
+                (_, Some(_)) => {}
             }
         }
         let titles = rows[..at].iter().flat_map(|row| &row.cells).filter(|cell| !cell.is_empty()).cloned().collect();
-        Ok(Self { headers, titles, rows: at + 1 + usize::from(units.is_some()) })
+        Ok(Self { headings, header: rows[at].cells.clone(), titles, rows: at + 1 + usize::from(units.is_some()) })
     }
 }
 
@@ -50,13 +59,15 @@ fn is_value(cell: &str) -> bool {
 fn states_units(row: &Row) -> bool {
     let filled = row.cells.iter().filter(|cell| cell.contains(|letter: char| letter.is_alphabetic() || letter == '%'));
     let units = filled.clone().filter(|cell| Measure::parse(cell).is_some()).count();
-    units > 0 && 3 * units >= filled.count() && !row.cells.iter().any(|cell| is_value(cell))
+    // A scale such as 0.1°C reads as a number too.
+    let is_reading = |cell: &String| is_date(cell) || (is_number(cell) && !cell.ends_with(char::is_alphabetic));
+    units > 0 && 3 * units >= filled.count() && !row.cells.iter().any(is_reading)
 }
 
 /// The header is a row of names, as wide as the body, with nothing but the body's rows after it.
 fn header_row(rows: &[Row]) -> Result<usize> {
     if rows.is_empty() {
-        return Err(Error::invalid("the file is empty"));
+        return Err(no_rows("the file is empty"));
     }
     let sample = &rows[rows.len().saturating_sub(BODY_SAMPLE)..];
     let Some((anchor, holds)) = anchor(sample) else { return Ok(0) };

@@ -1,29 +1,33 @@
 //! From rows of text to a grid.
 
+use std::sync::Arc;
+
 use csv::ByteRecord;
 use memchr::{memchr, memchr_iter};
 use subcool_core::{Error, Result};
 
-use super::cell::{self, is_number};
 use super::dialect::csv_reader;
 use crate::grid::{Cells, Grid};
 use crate::layout::{Layout, Use};
-use crate::time::Stamp;
-use crate::vocabulary::{VOCABULARY, phrase};
-use crate::{DecimalMark, limits};
+use crate::limits;
+use crate::options::DecimalMark;
+use crate::spelling::number::{self, is_number};
+use crate::spelling::{Stamp, VOCABULARY, phrase};
 
 /// Stands for each reading of a row whose cells cannot be matched to the header.
 const TOO_MANY_CELLS: &[u8] = b"row with too many cells";
 
 pub(super) struct RowParser {
-    pub layout: Layout,
+    pub layout: Arc<Layout>,
+    /// The header as it is written.
+    pub header: Vec<String>,
     pub separator: u8,
     pub decimal: Option<DecimalMark>,
 }
 
 impl RowParser {
     pub(super) fn parse(&self, text: &[u8], first_line: usize) -> Result<Grid> {
-        let Layout { uses, .. } = &self.layout;
+        let uses = &self.layout.uses;
         let mut grid = Grid::new(uses.len());
         let lines = memchr_iter(b'\n', text).count() + 1;
         // Short rows are filled up with empty cells, so a few bytes can stand for many.
@@ -95,7 +99,7 @@ impl RowParser {
         self.check_cells(record).map_err(|error| error.about(format_args!("line {line}")))?;
         let stamp = self.stamp(|column| record.get(column).unwrap_or_default());
         if stamp.is_none_or(|stamp| stamp == Stamp::Unreadable) && self.is_decoration(record) {
-            return Ok(());
+            return self.check_same_table(record).map_err(|error| error.about(format_args!("line {line}")));
         }
         let uses = &self.layout.uses;
         let is_ragged = (uses.len()..record.len()).any(|column| !record[column].trim_ascii().is_empty());
@@ -121,6 +125,23 @@ impl RowParser {
         }
     }
 
+    /// Exports that are joined end to end repeat their header, and the columns may have changed in between.
+    fn check_same_table(&self, record: &ByteRecord) -> Result<()> {
+        let cell = |column: usize| {
+            number::unwrapped(&String::from_utf8_lossy(record.get(column).unwrap_or_default())).to_owned()
+        };
+        let is_header =
+            self.layout.time.is_some_and(|time| !self.header[time].is_empty() && cell(time) == self.header[time]);
+        let differs = |&column: &usize| !cell(column).is_empty() && self.header.get(column) != Some(&cell(column));
+        let is_footer = || record.len() < 3 && record.len() < self.header.len();
+        (0..record.len()).find(differs).filter(|_| is_header && !is_footer()).map_or(Ok(()), |column| {
+            Err(Error::invalid(format!(
+                "another table starts here, with the column `{}`; split the file",
+                cell(column)
+            )))
+        })
+    }
+
     fn check_cells(&self, record: &ByteRecord) -> Result<()> {
         if record.as_slice().len() <= limits::CELL_BYTES && memchr(b'\n', record.as_slice()).is_none() {
             return Ok(());
@@ -139,9 +160,9 @@ impl RowParser {
 
     /// Whether a row with no time is an empty row, a footer, a sum or the header again, rather than readings.
     fn is_decoration(&self, record: &ByteRecord) -> bool {
-        let Layout { uses, headers, time, .. } = &self.layout;
+        let (Layout { uses, time, .. }, headers) = (&*self.layout, &self.header);
         let text = |column: usize| String::from_utf8_lossy(record.get(column).unwrap_or_default());
-        if time.is_none() && uses[0] == Use::Sensor && cell::plain_number(&record[0], self.decimal).is_some() {
+        if time.is_none() && uses[0] == Use::Sensor && number::plain_number(&record[0], self.decimal).is_some() {
             return false;
         }
         let filled = record.iter().filter(|cell| !cell.trim_ascii().is_empty()).count();
@@ -166,12 +187,18 @@ impl RowParser {
 
 #[inline]
 pub(super) fn push_reading(column: &mut Cells, cell: &[u8], decimal: Option<DecimalMark>) {
-    let number = cell::plain_number(cell, decimal).unwrap_or_else(|| {
+    let number = number::plain_number(cell, decimal).unwrap_or_else(|| {
         if cell.is_empty() {
             return f64::NAN;
         }
+        // A state mostly repeats the row before.
+        let before = column.numbers.len().wrapping_sub(1);
+        if column.words.get(before).is_some_and(|word| word.as_bytes() == cell) && column.numbers[before].is_nan() {
+            column.words.repeat(before);
+            return f64::NAN;
+        }
         let text = String::from_utf8_lossy(cell);
-        let (number, word) = cell::split(&text, decimal);
+        let (number, word) = number::split(&text, decimal);
         if !word.is_empty() {
             column.words.set(column.numbers.len(), word);
         }
@@ -181,7 +208,7 @@ pub(super) fn push_reading(column: &mut Cells, cell: &[u8], decimal: Option<Deci
 }
 
 pub(super) fn push_text(column: &mut Cells, row: usize, cell: &str) {
-    let text = cell::unwrapped(cell);
+    let text = number::unwrapped(cell);
     if !text.is_empty() {
         column.words.set(row, text);
     }

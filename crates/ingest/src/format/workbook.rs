@@ -10,7 +10,7 @@ use subcool_core::{Error, Result};
 use super::damaged;
 use crate::content::{Content, Spool};
 use crate::limits;
-use crate::vocabulary::fold;
+use crate::spelling::fold;
 
 /// The named sheet, or else the one with the most cells, and a note if there was a choice.
 pub(super) fn to_csv(content: &Content, wanted: Option<&str>) -> Result<(Content, Vec<String>)> {

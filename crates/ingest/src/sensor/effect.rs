@@ -1,11 +1,10 @@
 //! What the words in a sensor's cells mean.
 
-use itertools::Itertools;
 use subcool_hvac::Role;
 
-use super::{Meaning, Measure};
 use crate::grid::Cells;
-use crate::vocabulary::{VOCABULARY, flags_failure, fold, phrase};
+use crate::meaning::Meaning;
+use crate::spelling::{Measure, VOCABULARY, flags_failure, fold, state_code};
 
 /// What a word in a cell does, alone or after a number.
 #[derive(Clone, Copy)]
@@ -27,13 +26,13 @@ impl Effect {
 
     fn of(word: &str, meaning: &Meaning) -> Self {
         let folded = fold(word);
-        let usual = meaning.entry.and_then(|entry| entry.states.get(&folded)).unwrap_or(&folded);
+        let usual = meaning.entry.as_ref().and_then(|entry| entry.states.get(&folded)).unwrap_or(&folded);
         // A flag may follow the reading, as in `72.1 °F {ok}`.
         let (text, flag) = usual.split_once('{').map_or((usual.as_str(), ""), |(text, flag)| (text.trim(), flag));
         let cells = &VOCABULARY.cells;
         if flags_failure(flag) {
             Self::Failure
-        } else if let Some(state) = state_code(meaning.role, text) {
+        } else if let Some(state) = state_code(meaning.role(), text) {
             Self::State(state)
         } else if cells.blank.contains(text) {
             Self::Blank
@@ -47,8 +46,8 @@ impl Effect {
     }
 }
 
-/// One of a column's words, if it holds remarks or labels: more strange words than readings.
-pub(super) fn sample_of_text<'a>(parts: impl Iterator<Item = &'a Cells>, meaning: &Meaning) -> Option<&'a str> {
+/// A column's first word that means nothing, and whether it holds remarks or labels: more such words than readings.
+pub(super) fn strange_words<'a>(parts: impl Iterator<Item = &'a Cells>, meaning: &Meaning) -> (Option<&'a str>, bool) {
     let (mut sample, mut strange, mut readings) = (None, 0, 0);
     for cells in parts.filter(|cells| !cells.words.names().is_empty()) {
         let effects = Effect::of_each(cells, meaning);
@@ -60,29 +59,7 @@ pub(super) fn sample_of_text<'a>(parts: impl Iterator<Item = &'a Cells>, meaning
             }
         }
     }
-    // A name such as Suction Temp outweighs any number of error messages.
-    sample.filter(|_| readings == 0 || (strange > readings && !meaning.is_physical()))
-}
-
-/// The number for a folded word in a column with `role`.
-pub(crate) fn state_code(role: Option<Role>, word: &str) -> Option<f64> {
-    let cells = &VOCABULARY.cells;
-    let switch = || cells.on.contains(word).then_some(1.0).or(cells.off.contains(word).then_some(0.0));
-    let mode = || {
-        let word = phrase(word);
-        VOCABULARY.modes.iter().find(|(_, names)| names.contains(&word)).map(|(&code, _)| f64::from(code))
-    };
-    match role {
-        Some(Role::Mode) => mode(),
-        Some(Role::RunStatus) | None => switch(),
-        Some(Role::Power | Role::CompressorSpeed) => switch().filter(|&state| state == 0.0),
-        Some(_) => None,
-    }
-}
-
-pub(crate) fn state_names(role: Option<Role>) -> String {
-    match role {
-        Some(Role::Mode) => VOCABULARY.modes.values().map(|names| &names[0]).join(", "),
-        _ => "on, off".to_owned(),
-    }
+    // A name such as Suction Temp outweighs any number of error messages, and Mode any number of unknown modes.
+    let is_mode = meaning.role() == Some(Role::Mode);
+    (sample, strange > 0 && (readings == 0 || (strange > readings && !meaning.is_physical() && !is_mode)))
 }

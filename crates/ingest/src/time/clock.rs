@@ -1,19 +1,17 @@
 //! A column of stamps as instants.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use chrono_tz::Tz;
 use itertools::Itertools;
 use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND};
 use subcool_table::NO_TIME;
 
-use super::stamp::Suffix;
-use super::zone::{self, Offsets};
-use super::{Stamp, order};
+use super::abbreviation::{self, Abbreviation};
+use super::{order, repeated_hour};
 use crate::grid::Grid;
-use crate::sensor::Header;
-use crate::vocabulary::words;
-use crate::{DateOrder, ReadOptions};
+use crate::options::{DateOrder, ReadOptions};
+use crate::spelling::{Header, Stamp, Suffix, words};
+use crate::zone::{Offsets, Zone};
 
 /// 1980 to 2200, in epoch milliseconds.
 const PLAUSIBLE: std::ops::Range<Millis> = 3652 * DAY..84_006 * DAY;
@@ -25,12 +23,15 @@ const EXCEL_EPOCH: f64 = 25_569.0;
 pub(crate) struct Clock {
     header: String,
     header_suffix: Suffix,
-    zone: Option<Tz>,
+    zone: Option<Zone>,
     order: Option<DateOrder>,
     /// What each zone abbreviation stands for.
     names: HashMap<[u8; 5], Option<Millis>>,
     /// What was taken for granted, for the user to check.
-    pub assumption: Option<&'static str>,
+    pub assumptions: BTreeSet<String>,
+    /// Whether a row lay in the hour that the end of daylight saving repeats.
+    pub has_repeated_hour: bool,
+    is_half_converted: bool,
 }
 
 /// How a column of numbers counts time.
@@ -53,10 +54,12 @@ impl Clock {
         Self {
             header: header.to_owned(),
             header_suffix: Suffix::in_header(header).unwrap_or(Suffix::None),
-            zone: options.timezone,
+            zone: options.timezone.clone(),
             order: options.date_order,
             names: HashMap::new(),
-            assumption: None,
+            assumptions: BTreeSet::new(),
+            has_repeated_hour: false,
+            is_half_converted: false,
         }
     }
 
@@ -66,8 +69,11 @@ impl Clock {
             self.order = order::decide(grid)?;
         }
         let (order, counting) = (self.order.unwrap_or(DateOrder::Mdy), self.counting(grid)?);
-        let mut times = Vec::with_capacity(grid.rows);
-        let mut repeated = Vec::new();
+        if self.order.is_some() && order::is_half_converted(grid, order) {
+            self.is_half_converted = true;
+            self.assume("a spreadsheet had swapped day and month in the dates that it converted; they are put back");
+        }
+        let (mut times, mut repeated, mut lacks_zone) = (Vec::with_capacity(grid.rows), Vec::new(), false);
         // Both look-ups are slow, and change only from one day or one quarter of an hour to the next.
         let (mut day, mut quarter) = (None, None);
         for (row, &stamp) in grid.stamps.iter().enumerate() {
@@ -76,20 +82,24 @@ impl Clock {
             } else {
                 stamp
             };
-            let Stamp::Calendar { date, millis, suffix } = stamp else {
+            let (wall, suffix) = match stamp {
+                Stamp::Calendar { date, millis, suffix } => {
+                    let date = if self.is_half_converted { order::swapped(date) } else { date };
+                    let midnight = cached(&mut day, date, || order::midnight(date, order));
+                    (midnight.map(|midnight| midnight + Millis::from(millis)), suffix)
+                }
+                Stamp::Wall(wall) => (Some(wall).filter(|wall| PLAUSIBLE.contains(wall)), Suffix::None),
+                _ => (None, Suffix::None),
+            };
+            let Some(wall) = wall else {
                 times.push(if let Stamp::Instant(time) = stamp { time } else { NO_TIME });
                 continue;
             };
-            let Some(midnight) = cached(&mut day, date, || order::midnight(date, order)) else {
-                times.push(NO_TIME);
-                continue;
-            };
-            let wall = midnight + Millis::from(millis);
-            let offsets = match (self.stated_offset(suffix, wall)?, self.zone) {
+            let offsets = match (self.stated_offset(suffix, wall)?, &self.zone) {
                 (Some(offset), _) => Offsets::One(offset),
-                (None, Some(zone)) => cached(&mut quarter, wall / (15 * MINUTE), || zone::offsets(zone, wall)),
+                (None, Some(zone)) => cached(&mut quarter, wall / (15 * MINUTE), || zone.offsets(wall)),
                 (None, None) => {
-                    self.assumption = Some("the times name no zone and are taken as UTC; --timezone sets it");
+                    lacks_zone = true;
                     Offsets::One(0)
                 }
             };
@@ -99,39 +109,55 @@ impl Clock {
                     repeated.push((row, wall, first - second));
                     wall - first
                 }
-                Offsets::Skipped => NO_TIME,
+                Offsets::Skipped(_) => NO_TIME,
             });
         }
-        place_repeated_hours(&mut times, repeated, source);
+        if lacks_zone {
+            self.assume("the times name no zone and are taken as UTC; --timezone sets it");
+        }
+        self.has_repeated_hour |= !repeated.is_empty();
+        repeated_hour::place(&mut times, repeated, source);
         times.iter_mut().filter(|time| !PLAUSIBLE.contains(time)).for_each(|time| *time = NO_TIME);
         Ok(times)
     }
 
     /// Whether `stamp` may lie in an hour that the end of daylight saving repeats.
     pub(crate) fn may_be_repeated(&self, stamp: Stamp) -> bool {
-        let (Stamp::Calendar { date, millis, suffix: Suffix::None }, Some(zone)) = (stamp, self.zone) else {
-            return false;
-        };
-        let midnights = [DateOrder::Mdy, DateOrder::Dmy, DateOrder::Ymd].map(|order| order::midnight(date, order));
-        midnights
-            .into_iter()
-            .flatten()
-            .any(|day| matches!(zone::offsets(zone, day + Millis::from(millis)), Offsets::Two(..)))
+        let is_repeated = |wall| self.zone.as_ref().is_some_and(|zone| matches!(zone.offsets(wall), Offsets::Two(..)));
+        match stamp {
+            Stamp::Wall(wall) => is_repeated(wall),
+            Stamp::Calendar { date, millis, suffix: Suffix::None } => [DateOrder::Mdy, DateOrder::Dmy, DateOrder::Ymd]
+                .into_iter()
+                .filter_map(|order| order::midnight(date, order))
+                .any(|day| is_repeated(day + Millis::from(millis))),
+            _ => false,
+        }
+    }
+
+    fn assume(&mut self, what: &str) {
+        self.assumptions.insert(what.to_owned());
     }
 
     fn stated_offset(&mut self, suffix: Suffix, wall: Millis) -> Result<Option<Millis>> {
         match if suffix == Suffix::None { self.header_suffix } else { suffix } {
             Suffix::None => Ok(None),
             Suffix::MinutesEast(minutes) => Ok(Some(Millis::from(minutes) * MINUTE)),
-            Suffix::Name(name) => match self.names.get(&name) {
-                Some(offset) => Ok(*offset),
-                None => {
-                    let text = String::from_utf8_lossy(&name);
-                    let offset = zone::offset_of_name(text.trim_end_matches('\0'), self.zone, wall)?;
-                    Ok(*self.names.entry(name).or_insert(offset))
-                }
-            },
+            Suffix::Name(name) => self.names.get(&name).copied().map_or_else(|| self.learn_name(name, wall), Ok),
         }
+    }
+
+    fn learn_name(&mut self, name: [u8; 5], wall: Millis) -> Result<Option<Millis>> {
+        let text = String::from_utf8_lossy(&name);
+        let text = text.trim_end_matches('\0');
+        let offset = match abbreviation::look_up(text, self.zone.as_ref(), wall)? {
+            Abbreviation::Offset(offset) => Some(offset),
+            Abbreviation::OtherZone(offset) => {
+                self.assume(&format!("the times say {text}, which counts before --timezone"));
+                Some(offset)
+            }
+            Abbreviation::Unknown => None,
+        };
+        Ok(*self.names.entry(name).or_insert(offset))
     }
 
     fn counting(&mut self, grid: &Grid) -> Result<Option<Counting>> {
@@ -139,14 +165,18 @@ impl Clock {
             grid.stamps.iter().filter_map(|stamp| if let Stamp::Number(it) = stamp { Some(*it) } else { None });
         let mut numbers = numbers.collect_vec();
         // Among dates, a number is garbled.
-        if 2 * numbers.len() <= grid.stamps.iter().filter(|stamp| **stamp != Stamp::Unreadable).count() {
+        if numbers.is_empty()
+            || 2 * numbers.len() <= grid.stamps.iter().filter(|stamp| **stamp != Stamp::Unreadable).count()
+        {
             return Ok(None);
         }
         numbers.sort_unstable_by(f64::total_cmp);
         let (low, middle) = (numbers[numbers.len() / 10], numbers[numbers.len() / 2]);
+        // Smaller and larger numbers are more likely counts than days or dates from 1990 to 2099.
         let fits = |counting: &Counting| {
             [low, middle].into_iter().all(|number| match counting.stamp(number) {
                 Stamp::Instant(time) => PLAUSIBLE.contains(&time),
+                Stamp::Wall(wall) => (7305 * DAY..47_482 * DAY).contains(&wall),
                 Stamp::Calendar { date, .. } => {
                     (1990..2100).contains(&date.parts[0]) && order::midnight(date, DateOrder::Ymd).is_some()
                 }
@@ -159,7 +189,7 @@ impl Clock {
         let counting =
             digits.into_iter().chain(epochs).find(fits).or(elapsed).or(Some(Counting::ExcelDays).filter(fits));
         if matches!(counting, Some(Counting::Elapsed(_))) {
-            self.assumption = Some("the times count from the start of the log, which is placed at 2000-01-01");
+            self.assume("the times count from the start of the log, which is placed at 2000-01-01");
         }
         counting.map(Some).ok_or_else(|| {
             let repeats = if numbers.iter().dedup().count() < numbers.len() { ", and some of them repeat" } else { "" };
@@ -193,7 +223,7 @@ impl Counting {
                 Stamp::Instant(Clock::ARBITRARY_START.saturating_add((number * step).round() as Millis))
             }
             // Day numbers are written with few decimals, so they are good to the second at best.
-            Self::ExcelDays => Stamp::on_wall((((number - EXCEL_EPOCH) * 86_400.0).round() * 1e3) as Millis),
+            Self::ExcelDays => Stamp::Wall((((number - EXCEL_EPOCH) * 86_400.0).round() * 1e3) as Millis),
             Self::Digits(factor) => {
                 let digits = (number * factor) as u64;
                 Stamp::parse(format!("{}T{:06}", digits / 1_000_000, digits % 1_000_000).as_bytes())
@@ -206,26 +236,5 @@ fn cached<K: PartialEq, V: Copy>(last: &mut Option<(K, V)>, key: K, compute: imp
     match last {
         Some((known, value)) if *known == key => *value,
         _ => last.insert((key, compute())).1,
-    }
-}
-
-/// Moves the rows of a repeated hour's second pass on. Each is given as (row, wall-clock time, how far to move).
-fn place_repeated_hours(
-    times: &mut [Millis],
-    mut rows: Vec<(usize, Millis, Millis)>,
-    source: impl Fn(usize) -> (u32, u32),
-) {
-    if rows.is_empty() {
-        return;
-    }
-    let steps = times.iter().filter(|&&time| time != NO_TIME).tuple_windows().map(|(a, b)| b.cmp(a) as i64);
-    if steps.sum::<i64>() < 0 {
-        rows.reverse();
-    }
-    for hour in rows.into_iter().into_group_map_by(|&(row, wall, _)| (source(row), wall / DAY)).into_values() {
-        let walls = hour.iter().map(|&(_, wall, _)| wall).collect_vec();
-        for ((row, _, shift), is_second) in hour.into_iter().zip(zone::second_pass(&walls)) {
-            times[row] += if is_second { shift } else { 0 };
-        }
     }
 }

@@ -1,9 +1,8 @@
 //! From timestamps to instants. Cells are parsed one by one, but only the whole column says what they mean.
 
+mod abbreviation;
 mod clock;
 mod order;
-mod stamp;
-mod zone;
+mod repeated_hour;
 
 pub(crate) use clock::Clock;
-pub(crate) use stamp::Stamp;

@@ -4,10 +4,9 @@ use chrono::NaiveDate;
 use itertools::Itertools;
 use subcool_core::{DAY, Error, Millis, Result};
 
-use super::Stamp;
-use super::stamp::{Date, DateForm};
-use crate::DateOrder;
 use crate::grid::Grid;
+use crate::options::DateOrder;
+use crate::spelling::{Date, DateForm, Stamp};
 
 /// Controllers with no set clock write dates such as 1970-01-01 and 1900-01-00.
 const YEARS: std::ops::Range<i32> = 1980..2200;
@@ -75,4 +74,29 @@ pub(super) fn decide(grid: &Grid) -> Result<Option<DateOrder>> {
         )));
     }
     Ok((best.len() == 1).then_some(order))
+}
+
+/// Whether a spreadsheet has read the dates that it could in the wrong order, and left the others as text.
+///
+/// It makes 07/09 of 09/07 but cannot take 13/07. The rows then jump by months, and run on once that is undone.
+pub(super) fn is_half_converted(grid: &Grid, order: DateOrder) -> bool {
+    let dates =
+        grid.stamps.iter().filter_map(|it| if let Stamp::Calendar { date, .. } = it { Some(*date) } else { None });
+    let dates = dates.dedup().collect_vec();
+    let travel = |change: fn(Date) -> Date| {
+        let days = dates.iter().filter_map(|&date| midnight(change(date), order));
+        days.tuple_windows().map(|(before, after)| (after - before).abs()).sum::<Millis>()
+    };
+    let (converted, texts): (Vec<Date>, Vec<Date>) = dates.iter().partition(|date| date.form == DateForm::Settled);
+    !texts.is_empty() && converted.iter().all(|date| date.parts[2] <= 12) && travel(swapped) < travel(|date| date)
+}
+
+/// A converted date with its day and month put back.
+pub(super) fn swapped(date: Date) -> Date {
+    match date {
+        Date { parts: [year, month, day @ ..=12], form: form @ DateForm::Settled } => {
+            Date { parts: [year, day, month], form }
+        }
+        _ => date,
+    }
 }

@@ -1,9 +1,7 @@
 //! Large files, a part at a time. A small budget stands in for a large file.
 
-use chrono::DateTime;
-use chrono_tz::America::New_York;
 use itertools::Itertools;
-use subcool_ingest::{Readings, stack};
+use subcool_ingest::{Readings, Zone, stack};
 use subcool_table::Table;
 
 use crate::support::*;
@@ -60,10 +58,9 @@ fn a_long_table_in_time_order_comes_in_chunks() {
 #[test]
 fn a_repeated_hour_is_not_cut() {
     // Four rows a second, from 00:30 on the night that the clocks go back.
-    let local = |row: usize| {
-        DateTime::from_timestamp_millis(1_793_507_400_000 + row as i64 * 250).unwrap().with_timezone(&New_York)
-    };
-    let body = (0..2 * ROWS).map(|row| format!("{},{row}{PADDING}\n", local(row).format("%F %T%.3f"))).join("");
+    let zone: Zone = "America/New_York".parse().unwrap();
+    let local = |row: usize| zone.format(1_793_507_400_000 + row as i64 * 250, "%F %T%.3f");
+    let body = (0..2 * ROWS).map(|row| format!("{},{row}{PADDING}\n", local(row))).join("");
     assert!(count_chunks("read.timezone = 'America/New_York'", &format!("time,x\n{body}")) > 2);
 }
 

@@ -1,10 +1,11 @@
 //! Input that has broken comparable tools.
 
 use chrono::DateTime;
-use chrono_tz::America::New_York;
 use itertools::Itertools;
 use subcool_core::{HOUR, MINUTE};
-use subcool_ingest::{Profile, ReadOptions};
+use subcool_hvac::{Equipment, Refrigerant, Role};
+use subcool_ingest::{Profile, ReadOptions, UsUnit, Zone, check_readings};
+use subcool_table::{Column, Table};
 
 use crate::support::*;
 
@@ -90,7 +91,7 @@ fn daylight_saving_loses_and_doubles_no_hour() {
     for (step, format) in [HOUR, 15 * MINUTE].into_iter().cartesian_product(["%F %R", "%F %I:%M %p %Z"]) {
         let day = |start: DateTime<_>| (0..12 * HOUR / step).map(move |row| start.timestamp_millis() + row * step);
         let instants = starts.into_iter().flat_map(day).collect_vec();
-        let local = |time| DateTime::from_timestamp_millis(time).unwrap().with_timezone(&New_York).format(format);
+        let local = |time| "America/New_York".parse::<Zone>().unwrap().format(time, format);
         let rows = instants.iter().enumerate().map(|(row, &time)| format!("{},{row}\n", local(time))).collect_vec();
         let twice = rows.iter().flat_map(|row| [row, row]).join("");
         for body in [rows.concat(), rows.iter().rev().join(""), twice] {
@@ -183,4 +184,87 @@ fn a_misspelt_key_is_refused_with_the_valid_ones() {
         assert_mentions(&error.to_string(), &words);
     }
     assert_mentions(&toml::from_str::<ReadOptions>("intervall = '1s'").unwrap_err().to_string(), &["`interval`"]);
+}
+
+#[test]
+fn a_heat_pump_that_heats_is_not_swapped() {
+    assert_eq!(
+        read("", every_minute("Evap EWT,Evap LWT,cw_entering_temp,cw_leaving_temp", ["40,45,10,7"; 9])).table.rows(),
+        9
+    );
+    let air = "return_air_temp,supply_air_temp,cw_entering_temp,cw_leaving_temp";
+    assert_eq!(read("", every_minute(air, ["20,38,10,7"; 9])).table.rows(), 9);
+}
+
+#[test]
+fn a_table_in_us_units_under_the_products_names_is_refused() {
+    let check = |readings: &[(&str, f64)]| {
+        let columns = readings.iter().map(|&(name, reading)| Column::numbers(name, vec![reading; 9])).collect();
+        let equipment = Equipment { refrigerant: Some(Refrigerant::R410A), ..Equipment::default() };
+        check_readings(&Table::new(columns).unwrap().with_equipment(equipment)).map_err(|error| error.to_string())
+    };
+    let temps = |[a, b, c]: [f64; 3]| check(&[("suction_temp", a), ("discharge_temp", b), ("outdoor_temp", c)]);
+    assert_mentions(&temps([52.0, 160.0, 90.0]).unwrap_err(), &["°F", "outdoor_temp"]);
+    assert_eq!((temps([11.0, 70.0, 32.0]), temps([11.0, 70.0, 85.0])), (Ok(()), Ok(())));
+    let pressures = |low, high| check(&[("suction_pressure", low), ("discharge_pressure", high)]);
+    assert_mentions(&pressures(130.0, 380.0).unwrap_err(), &["discharge_pressure", "psi"]);
+    assert_eq!(pressures(1000.0, 2700.0), Ok(()));
+}
+
+#[test]
+fn rows_stamped_years_away_are_set_aside_and_named() {
+    let hours = (0..240).map(|hour| format!("{},{hour}\n", minute(60 * hour))).collect_vec();
+    for (strays, year) in [(0..1, "2019"), (239..240, "2036"), (100..101, "2027"), (96..144, "2021"), (96..144, "2031")]
+    {
+        let row =
+            |(at, row): (usize, &String)| if strays.contains(&at) { row.replace("2026", year) } else { row.clone() };
+        let series = read("", format!("time,power\n{}", hours.iter().enumerate().map(row).join("")));
+        assert_readings(
+            &series,
+            "power",
+            &(0..240).filter(|at| !strays.contains(at)).map(|at| at as f64).collect_vec(),
+        );
+        assert_eq!((series.report.stray_rows, series.report.repeated_rows), (strays.len(), 0));
+        assert_mentions(&series.report.warnings().concat(), &[year, &format!("line {}", strays.start + 2)]);
+    }
+    let after_a_year_off = hours[..200].concat().replace("2026", "2024") + &hours[200..].concat();
+    assert_eq!(read("", format!("time,power\n{after_a_year_off}")).table.rows(), 240);
+}
+
+#[test]
+fn a_temperature_that_wrapped_below_zero_is_named() {
+    let series = read("", every_minute("outdoor_temp,power", ["0.1,655.35", "655.35,1", "6553.5,1", "6548.2,1"]));
+    assert_readings(&series, "outdoor_temp", &[0.1, MISSING, MISSING, MISSING]);
+    assert_readings(&series, "power", &[655.35, 1.0, 1.0, 1.0]);
+    assert_mentions(&series.report.warnings().concat(), &["3 × unsigned wrap-around"]);
+}
+
+#[test]
+fn an_unknown_mode_is_named_with_the_key_that_maps_it() {
+    let csv = every_minute("Mode,power", ["Cooling,1", "Cooling + DHW,1", "Cooling + DHW,1"]);
+    assert_mentions(&read("", &csv).report.warnings().concat(), &["states = { \"Cooling + DHW\" ="]);
+    let profile = "columns.Mode = { role = 'mode', states = { 'Cooling + DHW' = 'cool' } }";
+    assert_readings(&read(profile, csv), "mode", &[101.0; 3]);
+}
+
+#[test]
+fn an_epoch_column_is_the_time_under_any_timely_name() {
+    let series = read("", "id,save_time,power\n1,1783900800,5\n2,1783900860,6\n");
+    assert_eq!((times(&series), names(&series.table)), (vec![minute(0), minute(1)], vec!["time", "power"]));
+}
+
+#[test]
+fn gauge_pressures_are_shown_as_they_were_read_at_altitude() {
+    let profile = "atmosphere_kpa = 84";
+    let absolute = read(profile, every_minute("Suction (psig)", [40])).table.numbers("suction_pressure").unwrap()[0];
+    let shown = UsUnit::of(Role::SuctionPressure).unwrap().at(reader(profile).atmosphere_kpa()).convert(absolute);
+    assert!((shown - 40.0).abs() < 1e-9, "{shown}");
+}
+
+#[test]
+fn zones_follow_the_current_rules() {
+    assert_eq!(
+        times(&read("read.timezone = 'america/vancouver'", "time,power\n2026-12-15 12:00,1\n")),
+        ["2026-12-15T19:00:00Z"]
+    );
 }

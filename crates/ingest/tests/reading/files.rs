@@ -54,3 +54,16 @@ async fn globs_over_a_store_stay_inside_it() {
         assert!(find_objects(&store, pattern).await.unwrap_err().is_bad_input(), "{pattern}");
     }
 }
+
+#[tokio::test]
+async fn markers_and_documents_are_no_exports() {
+    let (store, folder): (Arc<dyn ObjectStore>, _) = (Arc::new(InMemory::new()), tempfile::tempdir().unwrap());
+    store.put(&"2026".into(), "".into()).await.unwrap();
+    for name in ["_SUCCESS", "2026_$folder$", "README.txt", "profile.toml", "Thumbs.db", "_a.csv"] {
+        store.put(&name.into(), "x\n1\n".into()).await.unwrap();
+        std::fs::write(folder.path().join(name), "x\n1\n").unwrap();
+    }
+    check(find_objects(&store, "*").await.unwrap(), "", "_a.csv").await;
+    let root = format!("{}/", folder.path().display());
+    check(find_files(&root).await.unwrap(), &root, "_a.csv").await;
+}

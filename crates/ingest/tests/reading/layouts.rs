@@ -72,9 +72,17 @@ fn points_polled_one_after_another_share_a_row() {
 
 #[test]
 fn a_long_table_whose_points_share_a_name_keeps_them_apart() {
-    let row = |(time, unit)| format!("{},Site/RTU-{unit}/AI1,Suction Temp,{unit} deg C\n", minute(time));
-    let body = (0..5).cartesian_product([7, 8]).map(row).join("");
-    let series = read("", format!("Time,Name Path Reference,Object Name,Object Value\n{body}"));
-    assert_readings(&series, "Site/RTU-7/AI1 Suction Temp", &[7.0; 5]);
-    assert_readings(&series, "Site/RTU-8/AI1 Suction Temp", &[8.0; 5]);
+    let table = |path: &str| {
+        let row = |(time, unit)| format!("{},Site/{path}-{unit}/AI1,Suction Temp,{unit} deg C\n", minute(time));
+        format!(
+            "Time,Name Path Reference,Object Name,Object Value\n{}",
+            (0..5).cartesian_product([7, 8]).map(row).join("")
+        )
+    };
+    let series = read("", table("Panel"));
+    assert_readings(&series, "Site/Panel-7/AI1 Suction Temp", &[7.0; 5]);
+    assert_readings(&series, "Site/Panel-8/AI1 Suction Temp", &[8.0; 5]);
+    let units = read_all("", table("RTU")).series;
+    assert_eq!(units.iter().map(|unit| unit.name.as_str()).collect_vec(), ["Site/RTU-7", "Site/RTU-8"]);
+    assert_readings(&units[1], "suction_temp", &[8.0; 5]);
 }

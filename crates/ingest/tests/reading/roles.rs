@@ -6,7 +6,7 @@ use crate::support::*;
 fn role_of(header: &str) -> Option<Role> {
     let reader = Reader::new(Profile::default(), ReadOptions { report_mapping_errors: true, ..ReadOptions::default() });
     let readings = reader.read(&[file("unit.csv", every_minute(&format!("\"{header}\",x"), ["1,1"]))]).unwrap();
-    readings.series[0].report.sensors[0].role
+    readings.series[0].report.sensors[0].role()
 }
 
 #[test]
@@ -50,6 +50,30 @@ fn usual_point_names_have_their_roles() {
         ("冷却水进水温度", CwEnteringTemp),
         ("排气过热度", DischargeSuperheat),
         ("压缩机频率", CompressorSpeed),
+        ("OutAirTemp", OutdoorTemp),
+        ("SuplAirTemp", SupplyAirTemp),
+        ("Rtrn Air Tmp", ReturnAirTemp),
+        ("DSCHRG PRSS", DischargePressure),
+        ("CHWFLO", ChwFlow),
+        ("Demand Kilowatts", Power),
+        ("kW", Power),
+        ("[Suction gas (BT17)][°C]", SuctionTemp),
+        ("Hot gas (BT14) [°C]", DischargeTemp),
+        ("CLG1-S", RunStatus),
+        ("sensor.garage_heat_pump_power", Power),
+        ("Air-Cooled Chiller 2 Suction Pressure", SuctionPressure),
+        ("HWS Temp", HwLeavingTemp),
+        ("Heating Water Return Temperature", HwEnteringTemp),
+        ("HW Flow (gpm)", HwFlow),
+        ("Cooling Load (kW)", Load),
+        ("Tons", Load),
+        ("Evap Tons", Load),
+        ("Chiller Load (%)", LoadPercent),
+        ("% Capacity", LoadPercent),
+        ("Cond Fans Running", FansRunning),
+        ("Outdoor Fan Speed (rpm)", FanSpeed),
+        ("Compressors Running", CompressorsRunning),
+        ("CHW Delta T (°F)", ChwDeltaT),
     ] {
         assert_eq!(role_of(header), Some(role), "{header}");
     }
@@ -78,6 +102,17 @@ fn names_that_only_resemble_a_role_stay_plain() {
         "Power (%)",
         "Power (kWh)",
         "Power Factor",
+        "kW/Ton",
+        "Chiller kW/Ton",
+        "Load",
+        "Cond Tons",
+        "Building Load (tons)",
+        "Supply Fan Speed",
+        "Indoor Unit 1 Fan Speed",
+        "Domestic Hot Water Supply Temp",
+        "Heat Pump Water Pump Power",
+        "Suction Temp Setpt",
+        "SF-S",
         "Filter Status",
         "Low Pressure Switch",
         "冷却水回水温度",
@@ -89,8 +124,8 @@ fn names_that_only_resemble_a_role_stay_plain() {
 }
 
 #[test]
-fn two_circuits_are_neither_merged_nor_picked_from() {
-    for headers in [["Suction Temp Ckt 1 (°C)", "Suction Temp Ckt 2 (°C)"], ["Suction Temp A", "Suction Temp B"]] {
+fn two_like_sensors_are_neither_merged_nor_picked_from() {
+    for headers in [["Suction Temp 1 (°C)", "Suction Temp 2 (°C)"], ["Suction Temp A", "Suction Temp B"]] {
         let series = read("", every_minute(&headers.join(","), ["5,9"]));
         assert_eq!(names(&series.table)[1..], headers);
         assert_mentions(&series.report.warnings().concat(), &[headers[0], headers[1], "suction_temp"]);
@@ -139,6 +174,12 @@ fn units_of_measure_convert_by_their_definitions() {
         ("CHW Flow (m³/h)", "36", "chw_flow", 10.0),
         ("CHW Flow l/min", "120", "chw_flow", 2.0),
         ("Power W", "1500", "power", 1.5),
+        ("Suction Temp (degrees-fahrenheit)", "212", "suction_temp", 100.0),
+        ("Suction Pressure (pounds-force-per-square-inch gauge)", "0", "suction_pressure", 101.325),
+        ("chw_flow_liters_per_second", "2", "chw_flow", 2.0),
+        ("CHW Flow [imperial-gallons-per-minute]", "60", "chw_flow", 4.54609),
+        ("Cooling Load (tons_refrigeration)", "1", "load", 3.51685),
+        ("Power (megawatts)", "1", "power", 1000.0),
     ] {
         assert_readings(&read("", every_minute(header, [cell])), role, &[expected]);
     }
@@ -156,4 +197,22 @@ fn a_temperature_with_no_unit_is_celsius_unless_it_looks_otherwise() {
     assert_mentions(&read("", every_minute("CHWS Temp", [7; 5])).report.warnings().concat(), &["`CHWS Temp` in °C"]);
     assert_refused("", every_minute("CHWS Temp", [44; 5]), &["CHWS Temp", "°F"]);
     assert_refused("", every_minute("Superheat,Suction Temp (°F)", ["10,50"]), &["Superheat", "°F"]);
+}
+
+#[test]
+fn a_unit_that_is_not_known_is_refused_by_name() {
+    for (header, unit) in [("CHW Flow", "kg/s"), ("Power", "hp"), ("Power", "Lusecs"), ("Suction Temp", "0.1°C")] {
+        let stated = format!("{header} ({unit})");
+        assert_refused("", every_minute(&stated, [5]), &[&format!("`{unit}`")]);
+        assert_refused("", format!("time,{header},x\n,{unit},kW\n{},5,5\n", minute(0)), &[&format!("`{unit}`")]);
+        assert_refused("", every_minute("point,value,units", [format!("{header},5,{unit}")]), &[&format!("`{unit}`")]);
+    }
+    assert_readings(
+        &read("columns.'Power (hp)' = { role = 'power', unit = 'W' }", every_minute("Power (hp)", [5])),
+        "power",
+        &[0.005],
+    );
+    for header in ["OAT (Roof)", "OAT (BT1)", "OAT (avg)"] {
+        assert_readings(&read("", every_minute(header, [5])), "outdoor_temp", &[5.0]);
+    }
 }

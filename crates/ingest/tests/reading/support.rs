@@ -3,7 +3,7 @@ use std::io::Write;
 use bytes::Bytes;
 use chrono::{DateTime, SecondsFormat};
 use itertools::Itertools;
-use subcool_ingest::{InputFile, Profile, ReadOptions, Reader, Readings, Series};
+use subcool_ingest::{InputFile, Profile, ReadOptions, Reader, Readings, UnitReadings};
 use subcool_table::Table;
 
 pub(crate) const MISSING: f64 = f64::NAN;
@@ -24,7 +24,7 @@ pub(crate) fn read_all(profile: &str, content: impl AsRef<[u8]>) -> Readings {
 
 /// The one unit in a file.
 #[track_caller]
-pub(crate) fn read(profile: &str, content: impl AsRef<[u8]>) -> Series {
+pub(crate) fn read(profile: &str, content: impl AsRef<[u8]>) -> UnitReadings {
     read_all(profile, content).series.into_iter().exactly_one().unwrap()
 }
 
@@ -42,7 +42,7 @@ pub(crate) fn assert_mentions(text: &str, words: &[&str]) {
 }
 
 #[track_caller]
-pub(crate) fn assert_readings(series: &Series, name: &str, expected: &[f64]) {
+pub(crate) fn assert_readings(series: &UnitReadings, name: &str, expected: &[f64]) {
     let found = series.table.numbers(name).unwrap_or_else(|_| panic!("{name} is not in {:?}", names(&series.table)));
     let agrees = |(a, b): (&f64, &f64)| (a - b).abs() <= 1e-4 * b.abs().max(1.0) || (a.is_nan() && b.is_nan());
     assert!(
@@ -55,7 +55,7 @@ pub(crate) fn names(table: &Table) -> Vec<&str> {
     table.columns().iter().map(|column| column.name.as_str()).collect()
 }
 
-pub(crate) fn times(series: &Series) -> Vec<String> {
+pub(crate) fn times(series: &UnitReadings) -> Vec<String> {
     series.table.time().unwrap().iter().map(|&time| rfc3339(time)).collect()
 }
 

@@ -133,3 +133,25 @@ fn a_time_that_the_clocks_skipped_is_garbled() {
     let series = read(CHICAGO, "time,power\n2026-03-08 01:30,1\n2026-03-08 02:30,2\n2026-03-08 03:30,3\n");
     assert_eq!((series.table.rows(), series.report.garbled_lines), (2, vec![3]));
 }
+
+#[test]
+fn another_zones_abbreviation_never_counts_in_silence() {
+    assert_mentions(
+        &read(CHICAGO, "time,power\n2026-07-13 08:00 EDT,1\n").report.warnings().concat(),
+        &["EDT", "--timezone"],
+    );
+    assert_refused(
+        "read.timezone = 'Australia/Brisbane'",
+        "time,power\n2026-07-13 08:00 EST,1\n",
+        &["EST", "Etc/GMT-10"],
+    );
+}
+
+#[test]
+fn a_zone_converts_both_ways() {
+    let zone: subcool_ingest::Zone = "America/Chicago".parse().unwrap();
+    let at = |text: &str| chrono::DateTime::parse_from_rfc3339(&format!("{text}:00Z")).unwrap().timestamp_millis();
+    assert_eq!(zone.wall(at("2026-07-13T20:00")), at("2026-07-13T15:00"));
+    assert_eq!(zone.instant(at("2026-11-01T01:30")), at("2026-11-01T06:30"));
+    assert_eq!(zone.instant(at("2026-03-08T02:30")), at("2026-03-08T08:30"));
+}

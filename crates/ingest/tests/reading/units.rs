@@ -82,3 +82,19 @@ fn shuffled_runs_become_independent_samples() {
     let readings = labelled_reader().read(&[file("all.csv", format!("time,x,label\n{body}"))]).unwrap();
     assert_eq!((shapes(&readings), readings.series[0].table.time()), (vec![("all", 20, 1)], None));
 }
+
+#[test]
+fn two_exports_of_one_point_are_one_sensor() {
+    let export = |name, header, rows: std::ops::Range<usize>| {
+        file(name, format!("time,{header}\n{}", rows.map(|row| format!("{},{row}\n", minute(row))).join("")))
+    };
+    for (names, header) in [(["u/OAT.csv", "u/OAT (1).csv"], "Value"), (["u/OAT.csv", "u/OAT_2.csv"], "OAT")] {
+        let files = [export(names[0], header, 0..4), export(names[1], header, 2..6), export("u/kW.csv", "Value", 0..6)];
+        assert_eq!(shapes(&reader("").read(&files[..2]).unwrap()), [("u", 6, 1)]);
+        assert_readings(&reader("").read(&files).unwrap().series[0], "outdoor_temp", &[0., 1., 2., 3., 4., 5.]);
+    }
+    let renamed = [export("a.csv", "OAT (°C)", 0..2), export("b.csv", "Outside Air (K)", 283..284)];
+    assert_readings(&reader("").read_unit("u", &renamed).unwrap(), "outdoor_temp", &[0.0, 1.0, 9.85]);
+    let machines = [export("u/ch1.csv", "power", 0..4), export("u/ch2.csv", "power", 0..4)];
+    assert_eq!(shapes(&reader("").read(&machines).unwrap()), [("ch1", 4, 1), ("ch2", 4, 1)]);
+}

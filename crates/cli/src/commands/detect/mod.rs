@@ -9,7 +9,7 @@ use subcool_console::UnitDetail;
 use subcool_core::{Error, Result};
 use subcool_export::{Format, TableWriter};
 use subcool_incidents::incident_table;
-use subcool_ingest::{Readings, Series};
+use subcool_ingest::{Readings, UnitReadings};
 use subcool_proto::{DetectOptions, RowDetail};
 use subcool_runtime::Channel;
 use subcool_store::Store;
@@ -148,7 +148,7 @@ impl Units {
         writer.map_or(Ok(()), |writer| writer.write(&readings.in_input_order(&results)?))
     }
 
-    async fn judge_series(&mut self, series: &Series, keep: bool) -> Result<Table> {
+    async fn judge_series(&mut self, series: &UnitReadings, keep: bool) -> Result<Table> {
         let index = *self.by_name.entry(series.name.clone()).or_insert(self.units.len());
         if index == self.units.len() {
             self.units.push(match &self.model {

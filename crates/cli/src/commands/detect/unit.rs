@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 use subcool_core::{DAY, ErrorKind, Millis, Result, State};
-use subcool_ingest::{Series, stack};
+use subcool_ingest::{UnitReadings, stack};
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::time::timestamp;
 use subcool_proto::{DetectOptions, DetectRequest, Findings, FitBaselineRequest, ModelManifest, RowDetail};
@@ -39,7 +39,10 @@ impl Unit {
         Self { name: name.to_owned(), findings, learnt: None, kept: Vec::new(), token: Bytes::new() }
     }
 
-    pub(super) async fn learn_from_start(gateway: &Channel, Series { name, table, .. }: &Series) -> Result<Self> {
+    pub(super) async fn learn_from_start(
+        gateway: &Channel,
+        UnitReadings { name, table, .. }: &UnitReadings,
+    ) -> Result<Self> {
         let mut counts = LEARNING_SHARES.map(|share| (share * table.rows() as f64).ceil() as usize);
         if let Some(times) = table.time() {
             counts[0] = counts[0].min(times.partition_point(|time| time - times[0] < LEARNING_TIME));

@@ -14,7 +14,7 @@ use subcool_runtime::{answer, limited};
 use subcool_table::{Column, Table};
 use tokio::task::block_in_place;
 
-use self::summary::Summary;
+use self::summary::{ShownUnits, Summary};
 use crate::input::InputArgs;
 use crate::output::{print, printable};
 use crate::settings::Settings;
@@ -47,7 +47,8 @@ impl Inspect {
         let reading = &self.input.reading;
         let reader = reading.reader(ReadOptions { report_mapping_errors: true, ..reading.options() })?;
         let chunks = reader.chunks(self.input.load_files().await?);
-        let mut summaries = block_in_place(|| self.summarise(chunks, writer.as_mut()))?;
+        let units = ShownUnits { system: self.shown.units, atmosphere_kpa: reader.atmosphere_kpa() };
+        let mut summaries = block_in_place(|| Self::summarise(chunks, units, writer.as_mut()))?;
         add_faults(&mut summaries, settings).await?;
         if settings.json {
             print(&format!(
@@ -70,19 +71,19 @@ impl Inspect {
     }
 
     fn summarise(
-        &self,
         chunks: impl Iterator<Item = Result<Readings>>,
+        units: ShownUnits,
         mut writer: Option<&mut TableWriter>,
     ) -> Result<Vec<Summary>> {
         let (mut summaries, mut places) = (Vec::new(), HashMap::new());
         for chunk in chunks {
             let chunk = chunk?;
             if let Some(writer) = &mut writer {
-                writer.write(&self.clean_table(&chunk)?)?;
+                writer.write(&Self::clean_table(&chunk, units)?)?;
             }
             for series in chunk.series {
                 let place = *places.entry(series.name.clone()).or_insert_with(|| {
-                    summaries.push(Summary::new(&series, self.shown.units));
+                    summaries.push(Summary::new(&series, units));
                     summaries.len() - 1
                 });
                 summaries[place].add(series);
@@ -92,15 +93,15 @@ impl Inspect {
     }
 
     /// All units' readings, with the roles in one order. US units are stated in the headers, so they read back rightly.
-    fn clean_table(&self, readings: &Readings) -> Result<Table> {
+    fn clean_table(readings: &Readings, units: ShownUnits) -> Result<Table> {
         let convert = |column: &Column| {
-            let unit = column.role().and_then(|role| self.shown.units.unit_of(role.name()));
+            let unit = column.point().and_then(|point| units.of(point.role));
             let Some((unit, numbers)) = unit.zip(column.as_numbers()) else { return column.clone() };
             Column::numbers(format!("{} ({})", column.name, unit.symbol), unit.convert_all(numbers))
         };
         let all = readings.stacked()?;
         let columns =
-            all.columns().iter().sorted_by_key(|it| (it.as_times().is_none(), it.role().is_none(), it.role()));
+            all.columns().iter().sorted_by_key(|it| (it.as_times().is_none(), it.point().is_none(), it.point()));
         let table = Table::new(columns.map(convert).collect())?.with_equipment(all.equipment());
         if matches!(&readings.series[..], [only] if only.report.unit_column.is_none()) {
             return Ok(table);

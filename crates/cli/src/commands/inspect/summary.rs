@@ -6,10 +6,24 @@ use chrono::{DateTime, SecondsFormat};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use subcool_core::Millis;
-use subcool_hvac::Equipment;
+use subcool_hvac::{Equipment, Role};
 use subcool_incidents::UnitSystem;
-use subcool_ingest::{Report, SensorReport, Series};
+use subcool_ingest::{Report, SensorReport, UnitReadings, UsUnit};
 use subcool_proto::{ListDetectableFaultsRequest, ListDetectableFaultsResponse};
+
+/// The units that readings are shown in, at a site with this air pressure.
+#[derive(Clone, Copy)]
+pub(super) struct ShownUnits {
+    pub system: UnitSystem,
+    pub atmosphere_kpa: f64,
+}
+
+impl ShownUnits {
+    /// `None` where readings are shown as they are.
+    pub(super) fn of(self, role: Role) -> Option<UsUnit> {
+        UsUnit::of(role).filter(|_| self.system == UnitSystem::Us).map(|unit| unit.at(self.atmosphere_kpa))
+    }
+}
 
 pub(super) struct Summary {
     pub name: String,
@@ -19,7 +33,7 @@ pub(super) struct Summary {
     pub timeline: Option<Timeline>,
     pub faults: ListDetectableFaultsResponse,
     ranges: HashMap<String, Range>,
-    units: UnitSystem,
+    units: ShownUnits,
 }
 
 pub(super) struct Timeline {
@@ -42,7 +56,7 @@ pub(super) struct Range {
 }
 
 impl Summary {
-    pub(super) fn new(first: &Series, units: UnitSystem) -> Self {
+    pub(super) fn new(first: &UnitReadings, units: ShownUnits) -> Self {
         Self {
             name: first.name.clone(),
             equipment: first.table.equipment(),
@@ -55,7 +69,7 @@ impl Summary {
         }
     }
 
-    pub(super) fn add(&mut self, series: Series) {
+    pub(super) fn add(&mut self, series: UnitReadings) {
         self.rows += series.table.rows();
         self.report.absorb(series.report);
         if let Some(times) = series.table.time().filter(|times| !times.is_empty()) {
@@ -72,7 +86,7 @@ impl Summary {
     pub(super) fn sensors(&self) -> impl Iterator<Item = (&SensorReport, Range)> {
         self.report.sensors.iter().map(|sensor| {
             let range = self.ranges[&sensor.name].clone();
-            let Some(unit) = sensor.role.and_then(|role| self.units.unit_of(role.name())) else {
+            let Some(unit) = sensor.role().and_then(|role| self.units.of(role)) else {
                 return (sensor, range);
             };
             let (lowest, highest) = (unit.convert(range.lowest), unit.convert(range.highest));
@@ -82,7 +96,7 @@ impl Summary {
 
     pub(super) fn faults_request(&self) -> ListDetectableFaultsRequest {
         ListDetectableFaultsRequest {
-            sensors: self.report.sensors.iter().filter_map(|sensor| Some(sensor.role?.to_string())).collect(),
+            sensors: self.report.sensors.iter().filter_map(|sensor| Some(sensor.point?.to_string())).collect(),
             kind: self.equipment.kind.map(|kind| kind.to_string()).unwrap_or_default(),
             refrigerant: self.equipment.refrigerant.map(|name| name.to_string()).unwrap_or_default(),
             ..Default::default()
@@ -97,7 +111,7 @@ impl Summary {
             json!({
                 "column": sensor.header,
                 "name": sensor.name,
-                "role": sensor.role.map(|role| role.name()),
+                "role": sensor.point.map(|point| point.to_string()),
                 "source_unit": sensor.source_unit,
                 "unit": range.unit,
                 "lowest": range.lowest,
@@ -123,6 +137,7 @@ impl Summary {
             "gaps": timeline.map_or(0, |it| it.gaps),
             "longest_gap_seconds": timeline.and_then(|it| it.longest_gap).map(|(length, _)| seconds(length)),
             "garbled_times": report.garbled_times,
+            "stray_rows": report.stray_rows,
             "repeated_rows": report.repeated_rows,
             "conflicting_times": report.conflicting_times,
             "sensors": self.sensors().map(sensor).collect_vec(),

@@ -48,7 +48,7 @@ fn sensors(summary: &Summary) -> String {
         ];
         [
             sensor.header.clone(),
-            sensor.role.map_or("(plain)", |role| role.name()).to_owned(),
+            sensor.point.map_or("(plain)".to_owned(), |point| point.to_string()),
             if sensor.unit_is_assumed { "(assumed)".to_owned() } else { sensor.source_unit.clone() },
             if range.readings == 0 {
                 String::new()
@@ -64,7 +64,7 @@ fn sensors(summary: &Summary) -> String {
 
 fn faults(summary: &Summary) -> String {
     let (named, others): (Vec<_>, Vec<_>) = summary.faults.faults.iter().partition(|fault| fault.detectable);
-    if summary.report.sensors.iter().all(|sensor| sensor.role.is_none()) {
+    if summary.report.sensors.iter().all(|sensor| sensor.point.is_none()) {
         return "No column has a role, so a change can be found but not named. A profile gives roles.".to_owned();
     }
     let sections = [

@@ -1,12 +1,13 @@
 //! One cell's number and word.
 
-use crate::DecimalMark;
+use super::measure::Measure;
+use crate::options::DecimalMark;
 
 const GROUP_SPACES: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
 
 /// The number in a cell that holds nothing else and is written the plainest way, as nearly all are.
 #[inline]
-pub(super) fn plain_number(cell: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
+pub(crate) fn plain_number(cell: &[u8], mark: Option<DecimalMark>) -> Option<f64> {
     if mark != Some(DecimalMark::Comma) {
         return fast_float2::parse(cell).ok();
     }
@@ -23,7 +24,7 @@ pub(super) fn plain_number(cell: &[u8], mark: Option<DecimalMark>) -> Option<f64
 }
 
 /// A cell's text without the spaces, quotes and formula guards that spreadsheets leave around it.
-pub(super) fn unwrapped(cell: &str) -> &str {
+pub(crate) fn unwrapped(cell: &str) -> &str {
     let cell = cell.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0');
     let quoted = cell.strip_prefix('=').unwrap_or(cell).strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     let guarded = || {
@@ -33,7 +34,7 @@ pub(super) fn unwrapped(cell: &str) -> &str {
 }
 
 /// The number that a cell starts with, or NaN, and the text after it.
-pub(super) fn split(cell: &str, mark: Option<DecimalMark>) -> (f64, &str) {
+pub(crate) fn split(cell: &str, mark: Option<DecimalMark>) -> (f64, &str) {
     let cell = unwrapped(cell);
     let parts = Numeral::scan(cell).and_then(|numeral| Some((numeral.value(mark)?, numeral.rest)));
     parts
@@ -53,7 +54,7 @@ fn respelt(cell: &str) -> Option<String> {
 
 pub(crate) fn is_number(cell: &str) -> bool {
     Numeral::scan(unwrapped(cell)).is_some_and(|numeral| {
-        let is_unit = || crate::sensor::Measure::parse(numeral.rest.split('{').next().unwrap_or_default()).is_some();
+        let is_unit = || Measure::parse(numeral.rest.split('{').next().unwrap_or_default()).is_some();
         numeral.value(Some(DecimalMark::Point)).is_some()
             && (numeral.rest.is_empty() || numeral.rest.starts_with('{') || is_unit())
     })
@@ -61,13 +62,13 @@ pub(crate) fn is_number(cell: &str) -> bool {
 
 /// What a cell shows of its file's decimal mark.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) enum Evidence {
+pub(crate) enum Evidence {
     Proves(DecimalMark),
     /// As in 1,234: this mark may be the decimal one, or may group thousands.
     Unclear(DecimalMark),
 }
 
-pub(super) fn evidence(cell: &str) -> Option<Evidence> {
+pub(crate) fn evidence(cell: &str) -> Option<Evidence> {
     Numeral::scan(unwrapped(cell)).filter(|_| is_number(cell))?.evidence()
 }
 

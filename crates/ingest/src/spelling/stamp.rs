@@ -1,8 +1,7 @@
 //! One timestamp's parts. No list of formats is tried: a stamp is a date, a time of day and a zone, each in any of
 //! its usual spellings.
 
-use chrono::{DateTime, Datelike};
-use subcool_core::{DAY, HOUR, MINUTE, Millis, SECOND};
+use subcool_core::{HOUR, MINUTE, Millis, SECOND};
 
 const MONTHS: [&str; 12] = [
     "january",
@@ -26,6 +25,8 @@ pub(crate) enum Stamp {
     /// An epoch or Excel number, or elapsed time.
     Number(f64),
     Instant(Millis),
+    /// A wall-clock time in no stated zone, given as if it were UTC.
+    Wall(Millis),
     Calendar {
         date: Date,
         millis: u32,
@@ -82,15 +83,6 @@ impl Stamp {
             Self::Calendar { millis, suffix, .. } if text.contains(&b':') => Some((millis, suffix)),
             _ => None,
         }
-    }
-
-    /// A wall-clock time in no stated zone, given as if it were UTC.
-    pub(crate) fn on_wall(millis: Millis) -> Self {
-        let Some(day) = DateTime::from_timestamp_millis(millis).filter(|day| (0..10_000).contains(&day.year())) else {
-            return Self::Unreadable;
-        };
-        let date = Date { parts: [day.year() as u16, day.month() as u16, day.day() as u16], form: DateForm::Settled };
-        Self::Calendar { date, millis: millis.rem_euclid(DAY) as u32, suffix: Suffix::None }
     }
 }
 

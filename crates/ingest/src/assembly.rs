@@ -1,49 +1,58 @@
-//! From one unit's frames to its series.
-
-use std::collections::HashMap;
+//! From one unit's frames to its table.
 
 use itertools::Itertools;
 use subcool_core::{Error, Millis, Result};
-use subcool_hvac::{Equipment, EquipmentKind, Role};
+use subcool_hvac::{Equipment, EquipmentKind};
 use subcool_table::{Column, NO_TIME, Table, Texts};
 
 use crate::align::Axis;
 use crate::frame::Frame;
-use crate::hold::{Hold, Logging, polling_tolerance};
-use crate::sensor::{self, FAILED, Sensor};
+use crate::held::Held;
+use crate::hold::hold_slow_points;
+use crate::options::ReadOptions;
+use crate::readings::UnitReadings;
+use crate::report::{Report, SensorReport};
+use crate::rules::Rules;
+use crate::sensor::{self, FAILED};
 use crate::time::Clock;
-use crate::{Profile, ReadOptions, Report, Series, limits, plausibility};
+use crate::{limits, plausibility, strays};
 
 /// What one chunk of a unit's rows leaves for the next.
 #[derive(Debug, Default)]
 pub(crate) struct Carry {
     last_time: Option<Millis>,
-    holds: HashMap<String, Hold>,
+    pub held: Held,
 }
 
-/// A unit's series, and for each input row that it has, the row's place in the input and in the series.
-pub(crate) type Built = (Series, Vec<(usize, usize)>);
+impl Carry {
+    /// For the start of a file.
+    pub(crate) fn after(held: Held) -> Self {
+        Self { last_time: None, held }
+    }
+}
 
-pub(crate) fn build(
-    name: String,
-    mut frames: Vec<Frame>,
-    carry: &mut Carry,
-    profile: &Profile,
-    options: &ReadOptions,
-) -> Result<Built> {
+/// A unit's readings, and for each frame the places of its rows in the input and in the table.
+pub(crate) type Built = (UnitReadings, Vec<(Vec<usize>, Vec<usize>)>);
+
+pub(crate) fn build(name: String, mut frames: Vec<Frame>, carry: &mut Carry, rules: &Rules) -> Result<Built> {
+    let Rules { profile, options, .. } = rules;
     let mut report = Report::default();
     frames.iter_mut().for_each(|frame| report.absorb(std::mem::take(&mut frame.report)));
-    let mut sensors = sensor::read_all(&mut frames, profile, options, &mut report)?;
+    if options.interval.is_none() && !options.stacked_runs {
+        strays::set_aside(&mut frames, &mut report);
+    }
+    let mut sensors = sensor::read_all(&mut frames, rules, &mut carry.held.has_circuits, &mut report)?;
     let is_timed = frames.iter().any(|frame| frame.times.is_some()) || options.interval.is_some();
     let mut axis = Axis::new(frame_times(&mut frames, carry, options)?);
     limits::check(axis.times.len() * sensors.len(), limits::CELLS, "cells for one unit, once its points are aligned")?;
     let mut readings = sensors.iter_mut().map(|sensor| axis.place(std::mem::take(&mut sensor.parts))).collect_vec();
     axis.settle_conflicts(&mut report)?;
     if !frames.iter().any(|frame| frame.is_long) && sensors.iter().all(|sensor| sensor.frames == frames.len()) {
-        report.repeated_rows = report.input_rows.saturating_sub(report.garbled_times + axis.times.len());
+        report.repeated_rows =
+            report.input_rows.saturating_sub(report.garbled_times + report.stray_rows + axis.times.len());
     }
     if is_timed {
-        hold_slow_points(&mut axis, &mut sensors, &mut readings, carry, options);
+        hold_slow_points(&mut axis, &mut sensors, &mut readings, &mut carry.held, options.hold_limit);
     }
     carry.last_time = axis.times.last().copied().or(carry.last_time);
 
@@ -57,17 +66,22 @@ pub(crate) fn build(
     columns.extend(texts);
     let table = Table::new(columns)?;
     let (stated, in_file) = (profile.equipment(), frames[0].equipment);
-    let kind = stated.kind.or(in_file.kind).or_else(|| EquipmentKind::of_roles(table.points().map(|(it, _)| it.role)));
+    let kind = stated
+        .kind
+        .or(in_file.kind)
+        .or_else(|| EquipmentKind::of_roles(report.sensors.iter().filter_map(SensorReport::role)));
     let (refrigerant, metering) = (stated.refrigerant.or(in_file.refrigerant), stated.metering.or(in_file.metering));
     let table = table.with_equipment(Equipment { kind, refrigerant, metering });
     if profile.0.check_mapping != Some(false) {
-        report.mapping_errors.extend(plausibility::mapping_errors(&table, &report.sensors));
+        let doubts = plausibility::doubts(&table, &report.sensors);
+        report.mapping_errors.extend(doubts.wrong_units);
+        if carry.held.is_checked { &mut report.notes } else { &mut report.mapping_errors }.extend(doubts.implausible);
+        carry.held.is_checked |= doubts.has_run && report.mapping_errors.is_empty();
     }
     if !report.mapping_errors.is_empty() && !options.report_mapping_errors {
         return Err(report.mapping_error());
     }
-    let rows = frames.iter().zip(axis.places).flat_map(|(frame, places)| frame.origins.iter().copied().zip(places));
-    Ok((Series { name, table, report }, rows.collect()))
+    Ok((UnitReadings { name, table, report }, frames.into_iter().map(|frame| frame.origins).zip(axis.places).collect()))
 }
 
 /// Each frame's times. Rows with no time at all are numbered, which keeps them as they are.
@@ -92,32 +106,6 @@ fn frame_times(frames: &mut [Frame], carry: &Carry, options: &ReadOptions) -> Re
         }
     };
     Ok(frames.iter_mut().map(times).collect())
-}
-
-fn hold_slow_points(
-    axis: &mut Axis,
-    sensors: &mut [Sensor],
-    readings: &mut [Vec<f64>],
-    carry: &mut Carry,
-    options: &ReadOptions,
-) {
-    let logging = |(sensor, readings): (&Sensor, &Vec<f64>)| {
-        Logging::of(&axis.times, readings, sensor.report.role == Some(Role::Mode))
-    };
-    let loggings = sensors.iter().zip(&*readings).map(logging).collect_vec();
-    if let Some(tolerance) = polling_tolerance(&loggings) {
-        axis.join_close_times(tolerance, readings);
-    }
-    for ((sensor, readings), logging) in sensors.iter_mut().zip(readings).zip(loggings) {
-        let report = &mut sensor.report;
-        if let Some(limit) = options.hold_limit.or(logging.map(Logging::default_limit)) {
-            carry.holds.entry(report.name.clone()).or_insert(Hold::new(limit));
-        }
-        if let Some(hold) = carry.holds.get_mut(&report.name) {
-            report.held = hold.fill(&axis.times, readings);
-            report.hold_limit = hold.limit;
-        }
-    }
 }
 
 fn text_columns(frames: &[Frame], axis: &Axis) -> Vec<Column> {

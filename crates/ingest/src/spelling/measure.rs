@@ -9,9 +9,9 @@ use serde::Deserialize;
 use subcool_hvac::Quantity::{self, Flow, Power, Pressure, Temperature, TemperatureDifference, Unitless};
 use subcool_hvac::Role;
 
-use crate::vocabulary::is_ideograph;
+use super::vocabulary::is_ideograph;
 
-pub(super) const STANDARD_ATMOSPHERE_KPA: f64 = 101.325;
+pub(crate) const STANDARD_ATMOSPHERE_KPA: f64 = 101.325;
 
 const PSI: f64 = 6.894_757_293_168;
 const US_GALLON: f64 = 3.785_411_784;
@@ -43,40 +43,70 @@ const MEASURES: &[(&str, Quantity, f64, &str)] = &[
     ("°C", Temperature, 1.0, "celsius centigrade 摄氏度 度"),
     ("°F", Temperature, FAHRENHEIT, "fahrenheit 华氏度"),
     ("K", Temperature, 1.0, "kelvin"),
-    ("delta °C", TemperatureDifference, 1.0, "deltak"),
-    ("delta °F", TemperatureDifference, FAHRENHEIT, "r"),
-    ("kPa", Pressure, 1.0, "kilopascal kilopascals 千帕"),
+    ("rankine", Temperature, FAHRENHEIT, ""),
+    ("delta °C", TemperatureDifference, 1.0, "deltak deltakelvin deltacelsius"),
+    ("delta °F", TemperatureDifference, FAHRENHEIT, "r deltafahrenheit"),
+    ("kPa", Pressure, 1.0, "千帕"),
     ("MPa", Pressure, 1000.0, "兆帕"),
-    ("Pa", Pressure, 0.001, "pascal pascals"),
+    ("Pa", Pressure, 0.001, ""),
     ("bar", Pressure, 100.0, "bars"),
-    ("mbar", Pressure, 0.1, "hpa"),
-    ("psi", Pressure, PSI, "psid lb/in2"),
-    ("kgf/cm²", Pressure, 98.0665, "kg/cm2"),
-    ("inHg", Pressure, 3.386_389, ""),
-    ("L/s", Flow, 1.0, "lps l/sec"),
+    ("mbar", Pressure, 0.1, "hpa hectopascals millibar millibars"),
+    ("psi", Pressure, PSI, "psid lb/in2 lbf/in2 pounds/squareinch poundsforce/squareinch"),
+    ("kgf/cm²", Pressure, 98.0665, "kg/cm2 kilograms/squarecentimeter"),
+    ("inHg", Pressure, 3.386_389, "inchesofmercury"),
+    ("mmHg", Pressure, 0.133_322_4, "millimetersofmercury"),
+    ("L/s", Flow, 1.0, "lps"),
     ("L/min", Flow, 1.0 / 60.0, "lpm"),
-    ("L/h", Flow, 1.0 / 3600.0, "lph l/hr"),
-    ("m³/h", Flow, 1.0 / 3.6, "m3/hr m3h cmh"),
+    ("L/h", Flow, 1.0 / 3600.0, "lph"),
+    ("m³/h", Flow, 1.0 / 3.6, "m3h cmh 立方米/小时"),
+    ("m³/min", Flow, 1000.0 / 60.0, ""),
     ("m³/s", Flow, 1000.0, ""),
     ("gpm", Flow, US_GALLON / 60.0, "usgpm gal/min"),
-    ("kW", Power, 1.0, "kilowatt kilowatts 千瓦"),
-    ("W", Power, 0.001, "watt watts"),
+    ("gal/h", Flow, US_GALLON / 3600.0, "gph"),
+    ("imp gal/min", Flow, 4.546_09 / 60.0, "igpm ukgpm ukgal/min galuk/min"),
+    ("kW", Power, 1.0, "千瓦"),
+    ("W", Power, 0.001, ""),
     ("MW", Power, 1000.0, ""),
-    ("tons", Power, 12_000.0 * BTU_PER_HOUR, "ton tr rt tonref 冷吨"),
-    ("Btu/h", Power, BTU_PER_HOUR, "btuh btu/hr"),
-    ("MBH", Power, 1000.0 * BTU_PER_HOUR, "kbtu/h kbtu/hr"),
-    ("%", Unitless, 1.0, "percent pct %rh rh"),
-    ("Hz", Unitless, 1.0, ""),
-    ("rpm", Unitless, 1.0, "rps"),
+    ("tons", Power, 12_000.0 * BTU_PER_HOUR, "ton tr rt usrt tonref tonsrefrigeration tonsofrefrigeration 冷吨"),
+    ("Btu/h", Power, BTU_PER_HOUR, "btuh"),
+    ("MBH", Power, 1000.0 * BTU_PER_HOUR, "kbtu/h kbtuh"),
+    ("MMBtu/h", Power, 1e6 * BTU_PER_HOUR, ""),
+    ("kcal/h", Power, 0.001_163, ""),
+    ("horsepower", Power, 0.745_699_872, ""),
+    ("%", Unitless, 1.0, "pct %rh rh %relativehumidity"),
+    ("Hz", Unitless, 1.0, "hertz"),
+    ("rpm", Unitless, 1.0, "rps revolutions/min"),
     ("steps", Unitless, 1.0, "pls pulses"),
     ("A", Unitless, 1.0, "amp amps"),
-    ("V", Unitless, 1.0, "volts"),
+    ("V", Unitless, 1.0, "volt volts"),
     ("kWh", Unitless, 1.0, ""),
     ("kVA", Unitless, 1.0, ""),
     ("kW/ton", Unitless, 1.0, ""),
-    ("cfm", Unitless, 1.0, ""),
-    ("ppm", Unitless, 1.0, ""),
-    ("inWC", Unitless, 1.0, "inh2o"),
+    ("cfm", Unitless, 1.0, "cubicfeet/min"),
+    ("ppm", Unitless, 1.0, "parts/million"),
+    ("inWC", Unitless, 1.0, "inh2o inchesofwater"),
+];
+
+/// BACnet and Haystack spell units out, as in `us-gallons-per-minute`. These are shortened in this order.
+const SHORT_FORMS: [(&str, &str); 18] = [
+    ("percent", "%"),
+    ("amperes ampere", "amp"),
+    ("imperial", "imp"),
+    ("per", "/"),
+    ("degrees degree deg", ""),
+    ("metre", "meter"),
+    ("cubicmeters cubicmeter", "m3"),
+    ("liters litres liter litre", "l"),
+    ("gallons gallon", "gal"),
+    ("usgal", "gal"),
+    ("seconds second sec", "s"),
+    ("minutes minute", "min"),
+    ("hours hour hr", "h"),
+    ("btus", "btu"),
+    ("watts watt", "w"),
+    ("pascals pascal", "pa"),
+    ("kilo", "k"),
+    ("mega", "m"),
 ];
 
 const DATUM_SUFFIXES: [(Datum, &str); 2] =
@@ -88,9 +118,11 @@ static BY_SPELLING: LazyLock<HashMap<String, Measure>> = LazyLock::new(|| {
         let zero = match symbol {
             "°F" => 32.0,
             "K" => 273.15,
+            "rankine" => 491.67,
             _ => 0.0,
         };
         let measure = Measure { symbol, quantity, scale, zero, datum: None };
+        known.insert(symbol.to_owned(), measure);
         for spelling in others.split_whitespace().chain([symbol]).map(bare_spelling) {
             for (datum, suffixes) in DATUM_SUFFIXES.into_iter().filter(|_| quantity == Pressure) {
                 let with_datum = |suffix| (format!("{spelling}{suffix}"), Measure { datum: Some(datum), ..measure });
@@ -115,12 +147,14 @@ fn bare_spelling(text: &str) -> String {
         _ => None,
     };
     let bare: String = text.replace(['Δ', '∆'], "delta").chars().filter_map(spelt).collect();
-    ["degrees", "degree", "deg"].iter().fold(bare, |bare, word| bare.replace(word, ""))
+    let forms = SHORT_FORMS.iter().flat_map(|(long, short)| long.split(' ').map(move |long| (long, short)));
+    forms.fold(bare, |bare, (long, short)| if bare.contains(long) { bare.replace(long, short) } else { bare })
 }
 
 impl Measure {
     pub(crate) fn parse(text: &str) -> Option<Self> {
-        BY_SPELLING.get(&bare_spelling(text)).copied()
+        // Exports with a unit in each cell come here millions of times, with a short symbol.
+        BY_SPELLING.get(text).or_else(|| BY_SPELLING.get(&bare_spelling(text))).copied()
     }
 
     pub(crate) fn symbols() -> String {
@@ -133,6 +167,10 @@ impl Measure {
         let quantity = role.quantity();
         let datum = (quantity == Pressure).then_some(Datum::Absolute);
         Self { symbol: quantity.unit(), quantity, scale: 1.0, zero: 0.0, datum }
+    }
+
+    pub(crate) fn is(self, symbol: &str) -> bool {
+        self.symbol == symbol
     }
 
     pub(crate) fn suits(self, role: Role) -> bool {
@@ -205,6 +243,15 @@ impl UsUnit {
             Power | Unitless => return None,
         };
         Some(Self { symbol, conversion: Measure::parse(symbol)?.conversion(Some(role), STANDARD_ATMOSPHERE_KPA) })
+    }
+
+    /// Counts gauge pressures from a site's own air pressure, and not from that at sea level.
+    #[must_use]
+    pub fn at(mut self, atmosphere_kpa: f64) -> Self {
+        if self.conversion.offset != 0.0 {
+            self.conversion.offset = atmosphere_kpa;
+        }
+        self
     }
 
     /// A reading, given in the product's unit, in this one.
