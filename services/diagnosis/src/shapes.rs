@@ -18,8 +18,8 @@ const OWN_SHARE: f64 = 0.9;
 const USUAL: f64 = 0.9;
 /// That distance is widened by this share for a fault, whose other severities look a little different...
 const MARGIN: f64 = 0.2;
-/// ...by this for each sensor, since each is one more chance of a glitch...
-const MARGIN_PER_SENSOR: f64 = 0.01;
+/// ...by this for each pair of sensors, since each is one more relation that a glitch can break...
+const MARGIN_PER_PAIR: f64 = 0.001;
 /// ...and by this times the sensors for each row of the class, since few rows show its scatter poorly.
 const MARGIN_FOR_FEW_ROWS: f64 = 2.0;
 /// In deviations. Of Gaussian rows, about one in 10,000 lies this far past the usual distance, in any dimension.
@@ -66,7 +66,8 @@ impl Shapes {
             let (own, same): (Vec<f64>, Vec<usize>) = own.iter().zip(&classes).filter(|it| *it.1 == class).unzip();
             let usual = balanced_quantile(&own, &same, USUAL);
             let margin = if class == healthy { 0.0 } else { MARGIN }
-                + sensors as f64 * (MARGIN_PER_SENSOR + MARGIN_FOR_FEW_ROWS / rows as f64);
+                + MARGIN_PER_PAIR * (sensors * (sensors - 1) / 2) as f64
+                + MARGIN_FOR_FEW_ROWS * sensors as f64 / rows as f64;
             // What one machine shows of a class says little of the next.
             if trials.has_several_machines {
                 f64::INFINITY

@@ -1,14 +1,14 @@
 //! Tunes the candidates of a learner, keeps those that hold up, and fits them on all the rows.
 
 use subcool_core::{Result, Work};
-use subcool_numerics::{Standardiser, dot};
+use subcool_numerics::Standardiser;
 
 use crate::adaboost::AdaBoostFamily;
 use crate::calibration::{Calibrated, winners};
 use crate::classifier::{Classifier, Member, Model, blend_scores};
 use crate::directions::DirectionFamily;
 use crate::evaluation::Confusion;
-use crate::examples::{Examples, Source, Trials, balanced_weights, held_out_classes};
+use crate::examples::{Examples, Source, Trials, held_out_classes};
 use crate::likeness::Likeness;
 use crate::shapes::Shapes;
 use crate::space::{Compression, Space};
@@ -184,7 +184,7 @@ fn leave_out_the_clearly_worse(candidates: &mut [Candidate]) {
     }
 }
 
-/// Leaves out the weakest candidates, until the blend is within a standard error of the best one alone.
+/// Leaves out the weakest candidates, until the blend does as well as the best one alone.
 ///
 /// Most candidates give up some accuracy at the labelled severities to know milder and worse ones. Where the operating
 /// conditions are unknown, they cannot tell a fault's effect from the weather's, and that may not pay.
@@ -192,14 +192,8 @@ fn leave_out_what_holds_back(candidates: &mut [Candidate], classes: &[usize]) {
     let mut order: Vec<usize> = (0..candidates.len()).collect();
     order.sort_by(|&a, &b| candidates[a].held_out.mean_recall.total_cmp(&candidates[b].held_out.mean_recall));
     let Some(best) = order.pop() else { return };
-    let (alone, weights) = (winners(&candidates[best].held_out.probabilities), balanced_weights(classes));
     for weakest in order {
-        let blended = winners(&blend(candidates, classes).probabilities);
-        let lead = |row: usize| {
-            weights[row] * (f64::from(alone[row] == classes[row]) - f64::from(blended[row] == classes[row]))
-        };
-        let leads: Vec<f64> = (0..classes.len()).map(lead).collect();
-        if leads.iter().sum::<f64>() <= dot(&leads, &leads).sqrt() {
+        if blend(candidates, classes).mean_recall >= candidates[best].held_out.mean_recall {
             return;
         }
         candidates[weakest].is_kept = false;
