@@ -5,6 +5,7 @@ mod evaluation;
 mod methods;
 mod pooling;
 mod selection;
+mod tickets;
 mod training;
 mod units;
 

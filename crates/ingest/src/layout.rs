@@ -57,6 +57,9 @@ impl Layout {
     pub(crate) fn new(headings: impl IntoIterator<Item = Heading>, looks: &[Look], rules: &Rules) -> Result<Self> {
         let meanings = headings.into_iter().map(|heading| rules.meaning(heading)).collect_vec();
         let layout = Self { uses: vec![Use::Sensor; meanings.len()], meanings, ..Self::default() };
+        if rules.options.is_all_text {
+            return Ok(Self { uses: vec![Use::Text; layout.uses.len()], ..layout });
+        }
         let mut finder = Finder { layout, looks, options: &rules.options };
         finder.find_time()?;
         finder.find_unit()?;

@@ -49,6 +49,7 @@ mod rules;
 mod sensor;
 mod spelling;
 mod strays;
+mod tickets;
 mod time;
 mod zone;
 
@@ -62,4 +63,5 @@ pub use reader::Reader;
 pub use readings::{Readings, UnitReadings, stack};
 pub use report::{Report, SensorReport, is_empty_input, span};
 pub use spelling::UsUnit;
+pub use tickets::{TicketLabels, Tickets};
 pub use zone::Zone;

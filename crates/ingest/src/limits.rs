@@ -14,6 +14,8 @@ pub(crate) const FREE_EXPANSION_BYTES: u64 = 64 << 20;
 
 pub(crate) const COLUMNS: usize = 4096;
 
+pub(crate) const TICKETS: usize = 1_000_000;
+
 pub(crate) const CELL_BYTES: usize = 64 << 10;
 
 pub(crate) const LINE_BYTES: usize = 1 << 20;

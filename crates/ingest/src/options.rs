@@ -34,6 +34,9 @@ pub struct ReadOptions {
     /// Columns to give as text under these names, if they are there. They are never sensors.
     #[serde(skip)]
     pub text_columns: Vec<String>,
+    /// The file holds no readings, and every column is text.
+    #[serde(skip)]
+    pub is_all_text: bool,
     /// Keeps every row: where times start again, so does a new series.
     #[serde(skip)]
     pub stacked_runs: bool,

@@ -14,7 +14,7 @@ use crate::output::{print_result, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 
-/// Learn to name faults from labelled rows
+/// Learn to name faults from tickets or labelled rows
 ///
 /// Stopped and unsettled rows are left out. Every column of numbers is a sensor, so leave out with --ignore any that
 /// is not, such as a fault's severity.

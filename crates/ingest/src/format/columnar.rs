@@ -181,6 +181,11 @@ fn numbers(array: &ArrayRef) -> Result<Vec<f64>> {
 }
 
 fn texts(array: &ArrayRef) -> Result<StringArray> {
+    // Arrow can write an instant only at an offset, not in a named zone.
+    let array = &match array.data_type() {
+        DataType::Timestamp(unit, Some(_)) => convert(array, &DataType::Timestamp(*unit, Some("+00:00".into())))?,
+        _ => Arc::clone(array),
+    };
     Ok(convert(array, &DataType::Utf8)?.as_string::<i32>().clone())
 }
 

@@ -15,5 +15,6 @@ mod properties;
 mod roles;
 mod samples;
 mod support;
+mod tickets;
 mod times;
 mod units;
