@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use subcool_core::{Error, Result};
 use subcool_table::Texts;
 
@@ -42,7 +43,8 @@ pub(crate) fn healthy_label(wanted: &str, classes: &[String]) -> Result<String> 
 
 /// What labels of one class have in common: `Low charge`, `low-charge` and `LOW_CHARGE` are one, but `-1` is not `1`.
 fn class_key(label: &str) -> String {
-    let label = label.to_lowercase();
+    // Accents and full-width letters can each be typed in two ways.
+    let label = ComposingNormalizerBorrowed::new_nfkc().normalize(label.trim().trim_end_matches('.')).to_lowercase();
     let next_letters = label.chars().skip(1).chain([' ']);
     let spaced = |(letter, next): (char, char)| {
         if letter == '_' || (letter == '-' && next.is_alphabetic()) { ' ' } else { letter }
@@ -56,7 +58,7 @@ mod tests {
 
     #[test]
     fn spellings_of_one_class_are_joined_and_unknown_is_no_label() {
-        let typed = ["Low charge ", "low-charge", "LOW_CHARGE", "Unknown", " ", "-1", "1", "normal"];
+        let typed = ["Low charge ", "low-charge", "ＬＯＷ_CHARGE.", "Unknown", " ", "-1", "1", "normal"];
         let read = classes(&typed.map(Some).into_iter().collect(), &["Normal".to_owned()]);
         let expected = ["Low charge", "Low charge", "Low charge", "", "", "-1", "1", "Normal"];
         assert_eq!(read.iter().map(Option::unwrap_or_default).collect::<Vec<_>>(), expected);

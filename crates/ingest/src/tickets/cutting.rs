@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use icu_normalizer::ComposingNormalizerBorrowed;
 use itertools::Itertools;
 use subcool_core::{DAY, Error, Millis, Result};
 use subcool_table::{Table, Texts};
@@ -143,7 +144,7 @@ impl Tickets {
 /// What spellings of one unit have in common: `RTU 7`, `rtu-07` and `rtu7` are one.
 fn unit_key(name: &str) -> String {
     let is_number = |word: &String| word.starts_with(|letter: char| letter.is_ascii_digit());
-    words(name)
+    words(&ComposingNormalizerBorrowed::new_nfkc().normalize(name))
         .iter()
         .map(|word| if is_number(word) { format!("<{}>", word.trim_start_matches('0')) } else { word.clone() })
         .join("")

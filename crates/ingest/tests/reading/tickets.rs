@@ -31,7 +31,7 @@ fn the_same_tickets_give_the_same_labels_however_they_are_typed() {
         "unit,from,to,fault\nrtu-07,2026-07-15,2026-07-20,leak\nrtu-8,2026-07-28,,fouling\n",
         "Closed tickets\n\nEquipment;Date opened;Date closed;Fault type;Cost\nRTU 7;15.07.2026;20.07.2026;Leak;1,5\n\n\
          RTU8;28.07.2026;open;Fouling;2\nTotal;;;;3,5\n",
-        "fault,unit,start,end\r\nleak, rtu7 ,7/15/26,7/20/26\r\n\"fouling\",rtu-8,\"Jul 28, 2026\",-\r\n",
+        "fault,unit,start,end\r\nleak, ｒｔｕ７ ,7/15/26,7/20/26\r\n\"fouling\",rtu-8,\"Jul 28, 2026\",-\r\n",
         "unit,from,to,fault\nrtu-07,46218,46223,leak\nrtu-8,46231,,fouling\n",
         "unit,from,to,fault\nrtu-07,2026-07-15T00:00Z,2026-07-21T00:00Z,leak\nrtu-8,2026-07-28 00:00,2027-01-01 00:00,fouling\n",
     ] {
