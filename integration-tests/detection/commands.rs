@@ -59,15 +59,21 @@ fn a_new_baseline_is_a_new_version_and_the_old_one_is_kept() {
 }
 
 #[test]
-fn with_no_model_it_learns_from_the_start_and_stores_nothing() {
+fn with_no_model_it_learns_from_the_input_and_stores_nothing() {
     let deployment = Deployment::new(Topology::OneProcess);
-    subcool_export::write(&deployment.path("all.csv"), &readings(Defect::ExcessOil(0.6))).unwrap();
+    subcool_export::write(&deployment.path("all.csv"), &readings(Defect::CondenserFouling(0.5))).unwrap();
     let summary = deployment.run("detect all.csv --out rows.csv");
+    assert!(summary.contains("its own past") && summary.contains("condenser_fouling"), "{summary}");
+    assert!(read(&deployment, "rows.csv").contains("2026-06-02T12:00:00Z,learning,"));
+
+    // Under six days are compared with their own start, row by row.
+    subcool_export::write(&deployment.path("all.csv"), &readings(Defect::ExcessOil(0.6))).unwrap();
+    let summary = deployment.run("detect all.csv --from 2026-06-04 --to 2026-06-08 --out rows.csv");
     assert!(
-        summary.contains("2026-06-01 00:00 UTC to 2026-06-03 16:45 UTC") && summary.contains("excess_oil"),
+        summary.contains("2026-06-04 00:00 UTC to 2026-06-05 11:55 UTC") && summary.contains("excess_oil"),
         "{summary}"
     );
-    assert!(read(&deployment, "rows.csv").contains("2026-06-02T12:00:00Z,learning,"));
+    assert_eq!(read(&deployment, "rows.csv").lines().count(), 1 + 5 * 288);
     assert!(!deployment.path("store").exists());
 }
 

@@ -1,10 +1,12 @@
 //! Fleet runs.
 
 mod demo;
+mod incidents;
 mod manifests;
 mod nightly;
 mod runs;
 mod service;
+mod webhooks;
 
 use std::fs;
 use std::ops::Range;
@@ -32,7 +34,7 @@ fn chiller(seed: u64, faults: Vec<Fault>) -> Table {
 }
 
 fn leak_on_day(day: i64) -> Fault {
-    Fault::new(Defect::Charge(0.7), START + day * DAY)
+    Fault::new(Defect::Charge(0.5), START + day * DAY)
 }
 
 fn write_days(deployment: &Deployment, path: &str, readings: &Table, days: Range<i64>) {
@@ -47,6 +49,13 @@ fn write_site(deployment: &Deployment, healthy: u64) {
     for number in 1..=healthy {
         write_days(deployment, &format!("data/ch-{number}/all.parquet"), &chiller(number, Vec::new()), 0..12);
     }
+}
+
+/// Writes [`MANIFEST`] with a stored baseline in place of the stated period, so that rows are judged one by one.
+fn freeze_baseline(deployment: &Deployment) {
+    write_days(deployment, "healthy.parquet", &chiller(0, Vec::new()), 0..5);
+    deployment.run("baseline healthy.parquet --model shared");
+    fs::write(deployment.path("fleet.toml"), MANIFEST.replace(r#"first = "5d""#, r#"model = "shared""#)).unwrap();
 }
 
 fn unit_row(deployment: &Deployment, folder: &str, unit: &str) -> Row {

@@ -2,9 +2,14 @@
 
 use std::fs;
 
+use rand::rngs::StdRng;
+use rand::{RngExt, SeedableRng};
+use subcool_core::{DAY, MINUTE};
+use subcool_simulator::START;
 use subcool_store::Store;
+use subcool_table::{Column, Table};
 
-use super::{MANIFEST, chiller, leak_on_day, results, unit_row, write_days, write_site};
+use super::{MANIFEST, chiller, freeze_baseline, leak_on_day, results, unit_row, write_days, write_site};
 use crate::harness::{Deployment, Topology};
 
 const ROWS_A_DAY: u64 = 288;
@@ -21,25 +26,93 @@ fn run(deployment: &Deployment) -> u64 {
 
 #[test]
 fn overlapping_nightly_files_give_the_incidents_of_one_run() {
-    let (once, nightly) = (empty_site(), empty_site());
-    write_site(&once, 0);
-    run(&once);
+    // Two days are too few for the watch, so they make a frozen baseline.
+    for baseline in ["", "baseline = { first = '5d' }", "baseline = { first = '2d' }"] {
+        let (once, nightly) = (empty_site(), empty_site());
+        write_site(&once, 0);
+        for site in [&once, &nightly] {
+            fs::write(site.path("fleet.toml"), MANIFEST.replace(r#"baseline = { first = "5d" }"#, baseline)).unwrap();
+        }
+        run(&once);
 
+        let readings = chiller(0, vec![leak_on_day(7)]);
+        write_days(&nightly, "data/leaking/0.parquet", &readings, 0..2);
+        run(&nightly);
+        assert!(unit_row(&nightly, "out", "leaking")["reason"].contains("learning"), "{baseline}");
+        write_days(&nightly, "data/leaking/1.parquet", &readings, 1..8);
+        run(&nightly);
+        write_days(&nightly, "data/leaking/2.parquet", &readings, 7..10);
+        assert_eq!(run(&nightly), 2 * ROWS_A_DAY);
+
+        // Files that have been read are no longer needed.
+        fs::remove_dir_all(nightly.path("data")).unwrap();
+        write_days(&nightly, "data/leaking/3.parquet", &readings, 9..12);
+        assert_eq!((run(&nightly), run(&nightly)), (2 * ROWS_A_DAY, 0));
+        assert_eq!(nightly.rows("out/incidents.csv").len(), 1, "{baseline}");
+        assert_eq!(results(&nightly, "out"), results(&once, "out"), "{baseline}");
+    }
+}
+
+#[test]
+fn a_frozen_baseline_judges_late_rows_while_the_files_are_there_and_otherwise_says_so() {
+    let [once, late, gone] = [(); 3].map(|()| empty_site());
     let readings = chiller(0, vec![leak_on_day(7)]);
-    write_days(&nightly, "data/leaking/0.parquet", &readings, 0..4);
-    run(&nightly);
-    assert!(unit_row(&nightly, "out", "leaking")["reason"].starts_with("still learning"));
-    write_days(&nightly, "data/leaking/1.parquet", &readings, 3..8);
-    run(&nightly);
-    write_days(&nightly, "data/leaking/2.parquet", &readings, 7..10);
-    assert_eq!(run(&nightly), 2 * ROWS_A_DAY);
+    for site in [&once, &late, &gone] {
+        freeze_baseline(site);
+        write_days(site, "data/ch/0.parquet", &readings, 0..3);
+        write_days(site, "data/ch/2.parquet", &readings, 6..12);
+    }
+    run(&late);
+    run(&gone);
+    fs::remove_dir_all(gone.path("data")).unwrap();
+    let leak = gone.rows("out/incidents.csv");
+    for site in [&once, &late, &gone] {
+        write_days(site, "data/ch/1.parquet", &readings, 3..6);
+        run(site);
+    }
+    assert_eq!(results(&late, "out")[0], results(&once, "out")[0]);
+    assert!(unit_row(&gone, "out", "ch")["notes"].contains("not judged again"));
+    gone.run("fleet run fleet.toml --fresh --out out");
+    assert_eq!((leak.len(), &gone.rows("out/incidents.csv")), (1, &leak));
+}
 
-    // Files that have been read are no longer needed.
-    fs::remove_dir_all(nightly.path("data")).unwrap();
-    write_days(&nightly, "data/leaking/3.parquet", &readings, 9..12);
-    assert_eq!((run(&nightly), run(&nightly)), (2 * ROWS_A_DAY, 0));
-    assert_eq!(nightly.rows("out/incidents.csv").len(), 1);
-    assert_eq!(results(&nightly, "out"), results(&once, "out"));
+#[test]
+fn a_unit_with_no_roles_needs_no_baseline_either() {
+    let deployment = empty_site();
+    fs::write(deployment.path("fleet.toml"), MANIFEST.replace(r#"baseline = { first = "5d" }"#, "")).unwrap();
+    let times: Vec<_> = (0..20 * 96).map(|row| START + row * 15 * MINUTE).collect();
+    let mut dice = StdRng::seed_from_u64(1);
+    let mut sensor = |name, step: f64| {
+        let level =
+            |time: &i64| 10.0 + dice.random_range(-0.1..0.1) + if *time > START + 17 * DAY { step } else { 0.0 };
+        Column::numbers(name, times.iter().map(level).collect::<Vec<_>>())
+    };
+    let columns = vec![sensor("x1", 3.0), sensor("x2", 2.0), sensor("x3", 0.0), Column::time(times.clone())];
+    write_days(&deployment, "data/pump/all.parquet", &Table::new(columns).unwrap(), 0..20);
+    run(&deployment);
+    let unit = unit_row(&deployment, "out", "pump");
+    assert_eq!((&*unit["status"], &*unit["baseline"]), ("faulty", "site.pump@1"));
+    assert!(deployment.run("detect data/pump/all.parquet").contains("none of its columns has a role"));
+}
+
+#[test]
+fn judging_afresh_mends_a_damaged_artifact() {
+    let deployment = empty_site();
+    fs::write(deployment.path("fleet.toml"), MANIFEST.replace("5d", "2d")).unwrap();
+    let readings = chiller(0, vec![leak_on_day(7)]);
+    write_days(&deployment, "data/ch/0.parquet", &readings, 0..10);
+    run(&deployment);
+    let leak = deployment.rows("out/incidents.csv").remove(0);
+    for folder in deployment.path("store/artifacts").read_dir().unwrap() {
+        folder.unwrap().path().read_dir().unwrap().for_each(|file| fs::write(file.unwrap().path(), "damaged").unwrap());
+    }
+    write_days(&deployment, "data/ch/1.parquet", &readings, 10..12);
+    deployment.run_expecting(1, "fleet run fleet.toml --out out");
+    assert_eq!(deployment.rows("out/incidents.csv"), std::slice::from_ref(&leak));
+    deployment.run("fleet run fleet.toml --fresh --out out");
+    let (unit, mended) = (unit_row(&deployment, "out", "ch"), deployment.rows("out/incidents.csv").remove(0));
+    assert_eq!((&*unit["baseline"], &mended["id"]), ("site.ch@1", &leak["id"]));
+    assert!(mended["last_evidence"] > leak["last_evidence"]);
 }
 
 #[test]
@@ -53,7 +126,7 @@ fn a_file_that_grows_is_continued_and_one_that_is_rewritten_is_judged_again() {
     assert_eq!(unit_row(&deployment, "out", "ch")["status"], "healthy");
 
     write_days(&deployment, "data/ch/all.parquet", &chiller(0, vec![leak_on_day(7)]), 0..12);
-    assert_eq!(run(&deployment), 12 * ROWS_A_DAY);
+    assert_eq!(run(&deployment), 5 * ROWS_A_DAY);
     let unit = unit_row(&deployment, "out", "ch");
     assert_eq!((&*unit["status"], &*unit["baseline"]), ("faulty", "site.ch@1"));
 }
@@ -83,19 +156,20 @@ fn a_unit_that_stops_reporting_is_not_called_healthy_or_dropped() {
 #[test]
 fn a_new_baseline_is_a_new_version_and_earlier_incidents_are_kept() {
     let deployment = empty_site();
-    write_days(&deployment, "data/ch/0.parquet", &chiller(0, vec![leak_on_day(5)]), 0..6);
+    write_days(&deployment, "data/ch/0.parquet", &chiller(0, vec![leak_on_day(5)]), 0..8);
     run(&deployment);
     let leak = deployment.rows("out/incidents.csv").remove(0);
 
     fs::remove_dir_all(deployment.path("data")).unwrap();
-    write_days(&deployment, "data/ch/1.parquet", &chiller(0, Vec::new()), 6..12);
-    let repaired = "[group.unit_baselines]\nch = { from = 2026-06-07, to = \"2026-06-10\" }";
+    write_days(&deployment, "data/ch/1.parquet", &chiller(0, Vec::new()), 8..12);
+    let repaired = "[group.unit_baselines]\nch = { from = 2026-06-09, to = \"2026-06-11\" }";
     fs::write(deployment.path("fleet.toml"), format!("{MANIFEST}{repaired}")).unwrap();
     run(&deployment);
 
     let (unit, incidents) = (unit_row(&deployment, "out", "ch"), deployment.rows("out/incidents.csv"));
-    assert_eq!((&*unit["status"], &*unit["baseline"]), ("healthy", "site.ch@2"));
-    assert_eq!((incidents.len(), &incidents[0]["id"], &incidents[0]["end"]), (1, &leak["id"], &leak["last_evidence"]));
+    assert_eq!((&*unit["status"], &*unit["baseline"], incidents.len()), ("healthy", "site.ch@2", 1));
+    assert_eq!(incidents[0]["state"], "cleared");
+    assert!(["id", "start", "fault", "extra_energy_kwh"].iter().all(|&it| incidents[0][it] == leak[it]));
     deployment.run("models show site.ch@1");
 }
 

@@ -45,6 +45,12 @@ fn shards_merge_to_the_result_of_one_process_and_a_missing_one_is_named() {
     let [whole, sharded] = [(); 2].map(|()| Deployment::new(Topology::OneProcess));
     write_site(&whole, 4);
     write_site(&sharded, 4);
+    // Siblings are never split among shards, so each shard is given a group.
+    let group = |(name, others)| format!("[[group]]\nname = '{name}'\ndata = 'data/{{unit}}/*'\nexclude = {others}\n");
+    let groups = [("a", "['l*', 'ch-[34]']"), ("b", "['ch*']"), ("c", "['l*', 'ch-[12]']")].map(group).concat();
+    for site in [&whole, &sharded] {
+        fs::write(site.path("fleet.toml"), format!("name = 'site'\n{groups}")).unwrap();
+    }
     whole.run("fleet run fleet.toml --out out");
 
     sharded.run("fleet run fleet.toml --run-id night --shard 0/3 --out last");
@@ -54,10 +60,14 @@ fn shards_merge_to_the_result_of_one_process_and_a_missing_one_is_named() {
     assert_eq!(unit_row(&sharded, "early", "leaking")["status"], "failed");
     assert!(!sharded.path("last").exists());
 
-    sharded.run("fleet run fleet.toml --run-id night --shard 1/3 --out last");
+    sharded.run("fleet run fleet.toml --run-id night --shard 1/3 --out last --out latest");
     sharded.run("fleet merge fleet.toml --run-id night --out merged");
     assert_eq!(results(&sharded, "merged"), results(&whole, "out"));
-    assert_eq!(results(&sharded, "last"), results(&whole, "out"));
+    assert_eq!([results(&sharded, "last"), results(&sharded, "latest")], [(); 2].map(|()| results(&whole, "out")));
+
+    sharded.run("fleet run fleet.toml --run-id next --out latest");
+    let stale = sharded.run_expecting(0, "fleet merge fleet.toml --run-id night --out latest");
+    assert!(String::from_utf8_lossy(&stale.stderr).contains("has the results of a later run"));
 }
 
 #[test]
@@ -66,11 +76,11 @@ fn a_restarted_run_skips_finished_units_and_tries_failed_ones_again() {
     write_site(&deployment, 1);
     let [leaking, healthy] = ["leaking", "ch-1"].map(|unit| deployment.path(&format!("data/{unit}/all.parquet")));
     let sound = fs::read(&healthy).unwrap();
-    fs::write(&healthy, "broken").unwrap();
+    fs::write(&healthy, &sound[..sound.len() / 2]).unwrap();
     deployment.run_expecting(1, "fleet run fleet.toml --run-id night");
 
     fs::write(&healthy, sound).unwrap();
-    fs::write(&leaking, "broken after it was judged").unwrap();
+    fs::write(&leaking, "PAR1, broken after it was judged").unwrap();
     let summary = &deployment.json("fleet run fleet.toml --run-id night")["summary"];
     assert_eq!((&summary["faulty"], &summary["healthy"]), (&1.into(), &1.into()));
 
@@ -85,4 +95,5 @@ fn any_unit_can_be_shown_in_full() {
     assert!(deployment.run("fleet unit fleet.toml leaking --report unit.html").contains("refrigerant_leak"));
     assert!(fs::read_to_string(deployment.path("unit.html")).unwrap().contains("subcooling"));
     assert!(deployment.refusal("fleet unit fleet.toml ch-9").contains("no unit `ch-9`"));
+    assert!(!deployment.path("store").exists());
 }

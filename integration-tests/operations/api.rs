@@ -47,7 +47,7 @@ async fn each_server_lists_its_own_services_and_reports_their_health() {
     for server in apart.servers() {
         found.push(own_services(server.channel()).await);
     }
-    let public = ["Classification", "Detection", "Exploration", "Fleet", "Model"];
+    let public = ["Classification", "Detection", "Exploration", "Fleet", "Incident", "Model", "Monitor"];
     assert_eq!(found[0], public.map(|name| format!("subcool.v1.{name}Service")).into());
     assert!(found.iter().all(|services| !services.is_empty()), "{found:?}");
 

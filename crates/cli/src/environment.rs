@@ -6,6 +6,7 @@ use itertools::Itertools;
 use subcool_core::{Error, Result};
 
 use crate::settings::TOKEN_VARIABLE;
+use crate::webhooks::SECRET_VARIABLE;
 
 /// A name this few edits from a valid one is taken for a slip.
 const MAX_SLIP: usize = 2;
@@ -17,7 +18,7 @@ pub(crate) fn check(definition: impl FnOnce() -> clap::Command, is_server: bool)
     if names.is_empty() {
         return Ok(());
     }
-    let mut valid = BTreeSet::from([TOKEN_VARIABLE.to_owned()]);
+    let mut valid = BTreeSet::from([TOKEN_VARIABLE, SECRET_VARIABLE].map(str::to_owned));
     collect_variables(&definition(), &mut valid);
     let is_slip = |name: &str| valid.iter().any(|valid| strsim::damerau_levenshtein(name, valid) <= MAX_SLIP);
     match names.iter().find(|name| !valid.contains(*name) && (is_server || is_slip(name))) {

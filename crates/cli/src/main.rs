@@ -2,14 +2,17 @@
 
 mod commands;
 mod environment;
+mod incident_text;
 mod input;
 mod labelled;
 mod output;
 mod overwriting;
 mod progress;
+mod recorded;
 mod settings;
 mod signals;
 mod unit_system;
+mod webhooks;
 mod wiring;
 
 use std::process::ExitCode;

@@ -41,6 +41,17 @@ impl Readings {
         })
     }
 
+    /// Only the rows of `period`, which then stay in time order.
+    pub fn within(mut self, period: std::ops::Range<subcool_core::Millis>) -> Result<Self> {
+        for UnitReadings { name, table, .. } in &mut self.series {
+            let times = table.time().ok_or_else(|| Error::invalid("its readings have no times").about(name))?;
+            let [first, end] = [period.start, period.end].map(|time| times.partition_point(|&row| row < time));
+            *table = table.slice(first.min(end)..end);
+        }
+        self.series.retain(|series| series.table.rows() > 0);
+        Ok(Self { order: None, ..self })
+    }
+
     /// All series in one table, one after another. Every chunk of a file gives the same columns.
     pub fn stacked(&self) -> Result<Table> {
         stack(&self.shape.iter().chain(self.series.iter().map(|series| &series.table)).cloned().collect_vec())

@@ -3,26 +3,21 @@
 use std::collections::HashSet;
 use std::pin::pin;
 
-use futures::{Stream, StreamExt, TryStreamExt};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use subcool_core::Result;
-use subcool_proto::fleet_service_server::{FleetService, FleetServiceServer};
+use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude, now};
+use subcool_proto::fleet_service_server::FleetService;
 use subcool_proto::{GetFleetRequest, GetFleetResponse, Progress, RunFleetRequest, RunFleetResponse, UnitStatus};
-use subcool_runtime::{Channel, Context, Replies, limited, to_status};
+use subcool_runtime::{Channel, Replies, Right, to_status};
 use subcool_store::Store;
-use tonic::service::RoutesBuilder;
 use tonic::{Request, Response, Status};
 
-use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude};
-
-/// Adds `FleetService` to a gateway. It judges units through `gateway`, the way to that gateway's other RPCs.
-pub fn add_routes(routes: &mut RoutesBuilder, context: &Context, gateway: Channel) {
-    routes.add_service(limited!(FleetServiceServer::new(Fleets { store: context.store.clone(), gateway })));
-}
+use crate::incidents::record_of;
 
 #[derive(Clone)]
-struct Fleets {
-    store: Store,
-    gateway: Channel,
+pub(crate) struct Fleets {
+    pub store: Store,
+    pub gateway: Channel,
 }
 
 impl Fleets {
@@ -30,7 +25,7 @@ impl Fleets {
         async_stream::try_stream! {
             let RunFleetRequest { manifest, run_id, shard, fresh } = request;
             let manifest = Manifest::parse(&manifest).map_err(|error| error.on_field("manifest"))?;
-            let options = RunOptions { run_id: Some(run_id.clone()).filter(|id| !id.is_empty()), shard, fresh };
+            let options = RunOptions { run_id: Some(run_id.clone()).filter(|id| !id.is_empty()), shard, fresh, ..Default::default() };
             let place = Place::Within(self.store.clone());
             let fleet = Fleet::open(&manifest, &place, &self.gateway, &self.store, &options).await?;
 
@@ -60,8 +55,12 @@ impl FleetService for Fleets {
     type RunFleetStream = Replies<RunFleetResponse>;
     type GetFleetStream = Replies<GetFleetResponse>;
 
-    async fn get_fleet(&self, _: Request<GetFleetRequest>) -> Result<Response<Self::GetFleetStream>, Status> {
-        Err(Status::unimplemented("this gateway can only run a fleet"))
+    async fn get_fleet(&self, request: Request<GetFleetRequest>) -> Result<Response<Self::GetFleetStream>, Status> {
+        let record = record_of(&self.store, &request, &request.get_ref().fleet, Right::Read)?;
+        let fleet = record.outcome(now()).await.map_err(to_status)?;
+        let units = fleet.units.into_iter().map(|unit| GetFleetResponse { outcome: Some(unit), summary: None });
+        let replies = units.chain([GetFleetResponse { outcome: None, summary: fleet.summary }]);
+        Ok(Response::new(stream::iter(replies).map(Ok).boxed()))
     }
 
     async fn run_fleet(&self, request: Request<RunFleetRequest>) -> Result<Response<Self::RunFleetStream>, Status> {

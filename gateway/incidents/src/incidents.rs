@@ -33,6 +33,15 @@ pub fn incident_table<'a>(incidents: impl IntoIterator<Item = &'a Incident>) -> 
         texts("finding", |it| it.finding.clone()),
         texts("symptoms", |it| it.symptoms.iter().map(describe).collect::<Vec<_>>().join("; ")),
         texts("check_first", |it| it.check_first.clone()),
+        texts("circuit", |it| it.circuit.clone()),
+        texts("point", |it| it.point.clone()),
+        texts("state", |it| it.state().to_string()),
+        texts("confirmed_fault", |it| if it.confirmed { it.fault.clone() } else { String::new() }),
+        times("shelved_until", |it| it.shelve_end_time),
+        times("repaired", |it| it.repair_time),
+        numbers("saved_energy_kwh", |it| it.saved_energy_kwh),
+        numbers("saved_cost", |it| it.saved_cost),
+        texts("energy_basis", |it| it.energy_basis.clone()),
     ];
     Table::new(columns).expect("the columns have distinct names and one cell for each incident")
 }

@@ -1,5 +1,6 @@
 use subcool_core::State;
-use subcool_proto::{DayCoverage, Incident};
+use subcool_proto::time::timestamp_millis;
+use subcool_proto::{DayCoverage, Incident, IncidentState};
 
 use crate::Coverage;
 
@@ -37,7 +38,7 @@ impl Status {
             let reasons = Some(coverage.reasons()).filter(|it| !it.is_empty()).map(|it| format!(" ({it})"));
             let reasons = reasons.unwrap_or_default();
             Self::NotJudged(format!("only {judged:.1} of {observed:.1} hours could be judged{reasons}"))
-        } else if incidents.is_empty() && coverage.hours(State::Fault) > MAX_FAULT_SHARE * judged {
+        } else if incidents.is_empty() && is_mostly_fault(&coverage) || ends_in_fault(days, incidents) {
             Self::NotJudged("there are signs of a fault, too brief so far to raise an incident".into())
         } else {
             Self::Healthy
@@ -59,6 +60,21 @@ impl Status {
     }
 }
 
+fn is_mostly_fault(coverage: &Coverage) -> bool {
+    coverage.hours(State::Fault) > MAX_FAULT_SHARE * coverage.judged_hours()
+}
+
+/// Whether the last two days with a verdict show a fault that is neither an incident that is over nor a dismissed one.
+fn ends_in_fault(days: &[DayCoverage], incidents: &[Incident]) -> bool {
+    let mut judged = days.iter().rev().filter(|&day| Coverage::of([day]).judged_hours() > 0.0);
+    let Some((last, before)) = judged.next().zip(judged.next()) else { return false };
+    let is_explained = |incident: &Incident| {
+        let [end, start] = [incident.end_time, before.start_time].map(|time| time.map(timestamp_millis));
+        incident.state() == IncidentState::Dismissed || end >= start
+    };
+    [last, before].iter().all(|&day| is_mostly_fault(&Coverage::of([day]))) && !incidents.iter().any(is_explained)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -78,6 +94,14 @@ mod tests {
         for hours in [&[][..], &[("off", 24.0)], &[("normal", 0.5)], &[("normal", 0.5), ("fault", 0.9)]] {
             assert_eq!(status(hours, &[]).name(), "not_judged", "{hours:?}");
         }
+    }
+
+    #[test]
+    fn a_unit_whose_last_days_show_a_fault_is_not_healthy_while_its_incident_is_yet_to_come() {
+        let day = |state: &str| DayCoverage { start_time: None, seconds: [(state.to_owned(), 86_400.0)].into() };
+        let status = |states: [&str; 6]| Status::of(&states.map(day), &[]).name();
+        assert_eq!(status(["normal", "normal", "normal", "fault", "fault", "off"]), "not_judged");
+        assert_eq!(status(["normal", "normal", "normal", "fault", "normal", "fault"]), "healthy");
     }
 
     #[test]

@@ -4,10 +4,10 @@ use strum::{Display, EnumString, VariantNames};
 use subcool_core::Result;
 use subcool_hvac::Role;
 use subcool_ingest::UsUnit;
-use subcool_proto::Findings;
+use subcool_proto::{Findings, Incident};
 use subcool_table::{Column, Table};
 
-use crate::symptom_in_words;
+use crate::restate;
 
 #[derive(Clone, Copy, Debug, Default, Display, EnumString, PartialEq, Eq, VariantNames)]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
@@ -28,15 +28,19 @@ impl UnitSystem {
     }
 
     pub fn convert_findings(self, findings: &mut Findings) {
-        for incident in &mut findings.incidents {
-            for symptom in &mut incident.symptoms {
-                let Some(unit) = self.unit_of(&symptom.sensor) else { continue };
-                let in_si = symptom_in_words(symptom);
-                (symptom.measured, symptom.expected) = (unit.convert(symptom.measured), unit.convert(symptom.expected));
-                symptom.unit = unit.symbol.to_owned();
-                incident.finding = incident.finding.replace(&in_si, &symptom_in_words(symptom));
-            }
+        findings.incidents.iter_mut().for_each(|incident| self.convert_incident(incident));
+    }
+
+    pub fn convert_incident(self, incident: &mut Incident) {
+        if self == Self::Si {
+            return;
         }
+        restate(incident, |symptom| {
+            if let Some(unit) = self.unit_of(&symptom.sensor) {
+                (symptom.measured, symptom.expected) = (unit.convert(symptom.measured), unit.convert(symptom.expected));
+                unit.symbol.clone_into(&mut symptom.unit);
+            }
+        });
     }
 
     /// Converts each sensor's reading, expected value and band among detected rows, for charts.

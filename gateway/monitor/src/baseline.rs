@@ -1,39 +1,52 @@
-//! Finds or learns the baseline that a unit is judged against.
+//! What a manifest says of a unit's healthy time, and the frozen baselines that are learnt from it.
 
-use subcool_core::{Error, ErrorKind, HOUR, Millis, Progress, Result};
-use subcool_incidents::{AUTO, check_method};
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use subcool_core::{DAY, Error, ErrorKind, HOUR, Millis, Progress, Result};
+use subcool_incidents::{AUTO, FLUCTUATION, check_method};
 use subcool_ingest::Zone;
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::model_service_client::ModelServiceClient;
 use subcool_proto::{FitBaselineRequest, GetModelRequest, ModelManifest};
 use subcool_runtime::{Channel, answer, call_job, limited};
-use subcool_table::{TIME, Table};
+use subcool_store::Name;
+use subcool_table::Table;
 
 use crate::fingerprint::fingerprint;
-use crate::group::PinnedModels;
 use crate::manifest::BaselineEntry;
 
-#[derive(Clone, Debug)]
-pub(crate) enum BaselineRule {
+/// Where nothing says which time was healthy, a frozen baseline is learnt from this much of the start.
+pub(crate) const LEARNING_TIME: Millis = 14 * DAY;
+
+/// The watch learns for three days before it judges, so it would learn what follows a shorter baseline too.
+const SHORTEST_WATCHED_BASELINE: Millis = 3 * DAY - HOUR;
+
+/// The exact version of each model, by the name that the manifest gives it.
+pub(crate) type PinnedModels = BTreeMap<String, String>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Rule {
+    Unstated,
     /// An exact version of a stored baseline.
     Shared(String),
     /// The start of the unit's own history.
-    First { span: Millis, method: String },
-    /// A period of the unit's own history.
-    Between { from: Millis, to: Millis, method: String },
-}
-
-pub(crate) enum Baseline {
-    Ready {
-        model: String,
-        /// The positions of the rows that it was learnt from.
-        learnt_rows: std::ops::Range<usize>,
+    First {
+        span: Millis,
+        method: String,
     },
-    /// More readings are needed, for this reason.
-    Pending(String),
+    /// A period of the unit's own history.
+    Between {
+        from: Millis,
+        to: Millis,
+        method: String,
+    },
 }
 
-impl BaselineRule {
+/// A baseline, and how many rows it was learnt from, or else why there were too few.
+pub(crate) type Learnt = Result<(ModelManifest, usize), Error>;
+
+impl Rule {
     pub(crate) fn new(entry: &BaselineEntry, zone: &Zone, models: &PinnedModels) -> Result<Self> {
         let method = entry.method.clone().unwrap_or_else(|| AUTO.into());
         check_method(&method)?;
@@ -47,39 +60,50 @@ impl BaselineRule {
         }
     }
 
-    pub(crate) fn fingerprint(&self) -> u64 {
-        fingerprint(&match self {
+    /// `None` if no baseline is stated, which leaves the one that a unit has in place.
+    pub(crate) fn fingerprint(&self) -> Option<u64> {
+        Some(fingerprint(&match self {
+            Self::Unstated => return None,
             Self::Shared(model) => model.clone(),
             Self::First { span, method } => format!("first {span} {method}"),
             Self::Between { from, to, method } => format!("from {from} to {to} {method}"),
-        })
+        }))
     }
 
-    /// The baseline for a unit with this history. One that is learnt is stored as a version of `name`.
-    pub(crate) async fn apply(&self, gateway: &Channel, name: &str, history: &Table) -> Result<Baseline> {
-        let times = history.times(TIME)?;
-        let position = |time: Millis| times.partition_point(|&row| row < time);
-        let (method, start, ends) = match self {
-            Self::Shared(model) => return Ok(Baseline::Ready { model: model.clone(), learnt_rows: 0..0 }),
-            Self::Between { from, to, method } => (method, position(*from), vec![position(*to)]),
-            // A unit that hardly ran at first is given twice as long, and so on.
-            Self::First { span, method } => {
-                (method, 0, (0..10).map(|doublings| position(times[0] + (span << doublings))).collect())
-            }
-        };
-        let hours = (times[times.len() - 1] - times[0]) as f64 / HOUR as f64;
-        let mut reason = format!("still learning: its {hours:.0} hours of readings end inside the baseline period");
-        for end in ends.into_iter().take_while(|&end| end < times.len()) {
-            match learn(gateway, name, method, &history.slice(start..end)).await {
-                Ok(model) => {
-                    return Ok(Baseline::Ready { model: first_copy(gateway, model).await?, learnt_rows: start..end });
-                }
-                Err(error) if error.kind() == ErrorKind::FailedPrecondition => reason = format!("no baseline: {error}"),
-                Err(error) => return Err(error.about("its baseline")),
-            }
+    pub(crate) fn method(&self) -> &str {
+        match self {
+            Self::First { method, .. } | Self::Between { method, .. } => method,
+            Self::Unstated | Self::Shared(_) => AUTO,
         }
-        Ok(Baseline::Pending(reason))
     }
+
+    /// Whether it asks for a baseline that never moves.
+    pub(crate) fn is_frozen(&self) -> bool {
+        let is_brief = self.healthy_period(0).is_some_and(|it| it.end - it.start < SHORTEST_WATCHED_BASELINE);
+        matches!(self, Self::Shared(_)) || self.method() == FLUCTUATION || is_brief
+    }
+
+    /// The time that is stated to be healthy, for a unit whose history starts at `origin`.
+    pub(crate) fn healthy_period(&self, origin: Millis) -> Option<Range<Millis>> {
+        match *self {
+            Self::First { span, .. } => Some(origin..origin + span),
+            Self::Between { from, to, .. } => Some(from..to),
+            Self::Unstated | Self::Shared(_) => None,
+        }
+    }
+
+    /// The start of the time to learn from, and its possible ends: a unit that hardly ran is given twice as long.
+    pub(crate) fn learning_periods(&self, origin: Millis) -> (Millis, Vec<Millis>) {
+        let Range { start, end } = self.healthy_period(origin).unwrap_or(origin..origin + LEARNING_TIME);
+        let tries = if matches!(self, Self::Between { .. }) { 1 } else { 10 };
+        (start, (0..tries).map(|doublings| start + ((end - start) << doublings)).collect())
+    }
+}
+
+/// The name of the model that a unit's learnt baselines are versions of.
+pub(crate) fn model_name(fleet: &str, unit: &str) -> String {
+    let plain = format!("{fleet}.{unit}");
+    Name::new("model", &plain).map_or_else(|_| format!("unit-{:016x}", fingerprint(&plain)), |_| plain.clone())
 }
 
 /// The exact version that `model` stands for now.
@@ -89,27 +113,64 @@ pub(crate) async fn resolve(gateway: &Channel, model: &str) -> Result<ModelManif
     Ok(found.model.unwrap_or_default())
 }
 
-/// The gateway may finish a killed run's fit while the next run makes the same. Both must name the same version.
-async fn first_copy(gateway: &Channel, mut model: ModelManifest) -> Result<String> {
-    while model.version > 1 {
-        let earlier = resolve(gateway, &format!("{}@{}", model.name, model.version - 1)).await?;
-        if (&earlier.stages, &earlier.data_digest) != (&model.stages, &model.data_digest) {
-            break;
-        }
-        model = earlier;
-    }
-    Ok(model.reference)
+pub(crate) struct Learner<'a> {
+    pub gateway: &'a Channel,
+    /// The model to add a version to. With none, the baseline is known by its digest alone.
+    pub name: &'a str,
+    pub method: &'a str,
+    /// Fits even what is stored already, which mends a damaged artifact.
+    pub refits: bool,
 }
 
-async fn learn(gateway: &Channel, name: &str, method: &str, rows: &Table) -> Result<ModelManifest> {
-    // A run that was cut short, or is done again, must not add a copy of the same baseline.
-    match resolve(gateway, name).await {
-        Ok(known) if known.method == method && known.data_digest == rows.digest() => return Ok(known),
-        Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
-        _ => {}
+impl Learner<'_> {
+    /// Learns from the first `counts[0]` of `rows` or, if too few of those are settled, the first `counts[1]`, and so on.
+    pub(crate) async fn learn_from_start(&self, rows: &Table, counts: &[usize]) -> Result<Learnt> {
+        let mut refusal = Error::precondition("there are no readings in the baseline period");
+        for &count in counts.iter().filter(|&&count| count > 0) {
+            match self.learn(&rows.slice(0..count)).await {
+                Ok(model) => return Ok(Ok((self.first_copy(model).await?, count))),
+                Err(error) if error.kind() == ErrorKind::FailedPrecondition => refusal = error,
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Err(refusal))
     }
-    let mut client = limited!(DetectionServiceClient::new(gateway.clone()));
-    let request = FitBaselineRequest { model: name.to_owned(), method: method.to_owned(), ..Default::default() };
-    let (fitted, _) = call_job(request, rows, &Progress::default(), |upload| client.fit_baseline(upload)).await?;
-    Ok(fitted.model.unwrap_or_default())
+
+    async fn learn(&self, rows: &Table) -> Result<ModelManifest> {
+        if !self.name.is_empty() {
+            // A run that was cut short, or is done again, must not add a copy of the same baseline.
+            match resolve(self.gateway, self.name).await {
+                Ok(known) if self.is_learnt_from(&known, rows).await? => return Ok(known),
+                Err(error) if !matches!(error.kind(), ErrorKind::NotFound | ErrorKind::Damaged) => return Err(error),
+                _ => {}
+            }
+        }
+        self.fit(self.name, rows).await
+    }
+
+    async fn is_learnt_from(&self, model: &ModelManifest, rows: &Table) -> Result<bool> {
+        let is_alike = model.method == self.method && model.data_digest == rows.digest();
+        Ok(is_alike && (!self.refits || self.fit("", rows).await?.stages == model.stages))
+    }
+
+    async fn fit(&self, name: &str, rows: &Table) -> Result<ModelManifest> {
+        let fit = || async {
+            let mut client = limited!(DetectionServiceClient::new(self.gateway.clone()));
+            let request = FitBaselineRequest { model: name.into(), method: self.method.into(), ..Default::default() };
+            call_job(request, rows, &Progress::default(), |upload| client.fit_baseline(upload)).await
+        };
+        Ok(self.gateway.repeating(fit).await?.0.model.unwrap_or_default())
+    }
+
+    /// The gateway may finish a killed run's fit while the next run makes the same. Both must name the same version.
+    async fn first_copy(&self, mut model: ModelManifest) -> Result<ModelManifest> {
+        while model.version > 1 {
+            match resolve(self.gateway, &format!("{}@{}", model.name, model.version - 1)).await {
+                Ok(it) if (&it.stages, &it.data_digest) == (&model.stages, &model.data_digest) => model = it,
+                Err(error) if error.kind() != ErrorKind::Damaged => return Err(error),
+                _ => break,
+            }
+        }
+        Ok(model)
+    }
 }

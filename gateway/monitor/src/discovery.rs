@@ -6,57 +6,42 @@ use globset::{Glob, GlobBuilder, GlobSet};
 use itertools::Itertools;
 use regex::bytes::Regex;
 use subcool_core::{Error, Result};
-use subcool_ingest::{InputFile, Reader};
-use subcool_table::Table;
+use subcool_ingest::InputFile;
 
-use crate::Place;
 use crate::manifest::GroupEntry;
+use crate::place::Place;
 
 const UNIT: &str = "{unit}";
 
-/// Where one unit's readings are.
-#[derive(Clone, Debug)]
-pub(crate) enum Source {
-    Files(Vec<InputFile>),
-    /// Its share of files that hold several units, which have to be read to find the units at all.
-    Rows(Table),
-}
-
-/// The group's units, by name. Excluded ones are still among them.
-pub(crate) async fn discover(entry: &GroupEntry, reader: &Reader, place: &Place) -> Result<BTreeMap<String, Source>> {
-    let mut files_by_unit: BTreeMap<String, Vec<InputFile>> = BTreeMap::new();
+/// The group's files, by the name of their unit. Excluded ones are still among them.
+///
+/// Files that `hold_several` units may well give the same name, which is then not used.
+pub(crate) async fn discover(
+    entry: &GroupEntry,
+    place: &Place,
+    hold_several: bool,
+) -> Result<BTreeMap<String, Vec<InputFile>>> {
+    let mut units = BTreeMap::<String, (Vec<String>, BTreeMap<String, InputFile>)>::new();
     for glob in entry.globs() {
         let naming = Naming::of(glob)?;
         for file in place.find(&glob.replace(UNIT, "*")).await? {
-            let Some(unit) = naming.unit(&file.name) else { continue };
-            let files = files_by_unit.entry(unit.clone()).or_default();
-            match files.iter().find(|other| other.name == file.name || !glob.contains(UNIT)) {
-                None => files.push(file),
-                Some(other) if other.name == file.name => {}
-                Some(_) if reader.options().unit_column.is_some() => files.push(file),
-                Some(other) => {
-                    return Err(Error::invalid(format!(
-                        "`{}` and `{}` would both be the unit `{unit}`; mark the unit's name in `data` with {UNIT}",
-                        other.name, file.name
-                    )));
-                }
+            let Some(marks) = naming.marks(&file.name) else { continue };
+            let unit = marks.join("-");
+            let (known_marks, files) = units.entry(unit.clone()).or_insert_with(|| (marks.clone(), BTreeMap::new()));
+            let is_another = !glob.contains(UNIT) || known_marks.len() == marks.len() && *known_marks != marks;
+            if let Some(other) = files.keys().next().filter(|_| is_another && !hold_several)
+                && !files.contains_key(&file.name)
+            {
+                return Err(Error::invalid(format!(
+                    "`{other}` and `{}` would both be the unit `{unit}`; mark what tells them apart in `data` with \
+                     {UNIT}, or rename one",
+                    file.name
+                )));
             }
+            files.insert(file.name.clone(), file);
         }
     }
-    if reader.options().unit_column.is_none() || files_by_unit.is_empty() {
-        return Ok(files_by_unit.into_iter().map(|(unit, files)| (unit, Source::Files(files))).collect());
-    }
-    let (files, reader) = (load(files_by_unit.values().flatten()).await?, reader.clone());
-    let readings = tokio::task::spawn_blocking(move || reader.read(&files)).await.map_err(Error::internal)??;
-    Ok(readings.series.into_iter().map(|series| (series.name, Source::Rows(series.table))).collect())
-}
-
-pub(crate) async fn load<'a>(files: impl IntoIterator<Item = &'a InputFile>) -> Result<Vec<InputFile>> {
-    let mut loaded = Vec::new();
-    for file in files {
-        loaded.push(file.load().await?);
-    }
-    Ok(loaded)
+    Ok(units.into_iter().map(|(unit, (_, files))| (unit, files.into_values().collect())).collect())
 }
 
 /// The names that a group leaves out.
@@ -86,15 +71,23 @@ impl Naming {
         Regex::new(&glob.regex().replace(MARK, "([^/]+)")).map(Self::Marked).map_err(Error::invalid)
     }
 
-    fn unit(&self, path: &str) -> Option<String> {
+    /// The parts of the unit's name.
+    fn marks(&self, path: &str) -> Option<Vec<String>> {
         match self {
             Self::FileStem => {
                 let stem = std::path::Path::new(path.strip_suffix(".gz").unwrap_or(path)).file_stem()?;
-                Some(stem.to_string_lossy().into_owned())
+                Some(vec![stem.to_string_lossy().into_owned()])
             }
             Self::Marked(regex) => {
                 let marks = regex.captures(path.as_bytes())?;
-                Some(marks.iter().skip(1).flatten().map(|mark| String::from_utf8_lossy(mark.as_bytes())).join("-"))
+                Some(
+                    marks
+                        .iter()
+                        .skip(1)
+                        .flatten()
+                        .map(|mark| String::from_utf8_lossy(mark.as_bytes()).into())
+                        .collect(),
+                )
             }
         }
     }
@@ -114,7 +107,7 @@ mod tests {
             ("*/trend_{unit}-????-??-??.csv", "s3://b/july/trend_ch-1-2026-07-01.csv", "ch-1"),
             ("sites/{unit}/hvac/{unit}.csv", "sites/leeds/hvac/ch1.csv", "leeds-ch1"),
         ] {
-            assert_eq!(Naming::of(glob).unwrap().unit(path).as_deref(), Some(unit), "{glob}");
+            assert_eq!(Naming::of(glob).unwrap().marks(path).unwrap().join("-"), unit, "{glob}");
         }
     }
 }

@@ -2,29 +2,29 @@
 
 use std::collections::BTreeMap;
 
+use subcool_condition::Settings;
 use subcool_core::Result;
-use subcool_ingest::{Profile, Reader};
-use subcool_proto::detection_service_client::DetectionServiceClient;
-use subcool_proto::{DetectOptions, ListDetectableFaultsRequest, RowDetail};
-use subcool_runtime::{Channel, answer, limited};
+use subcool_ingest::{Profile, ReadOptions, Reader};
+use subcool_proto::{DetectOptions, RowDetail};
 
-use crate::Place;
-use crate::baseline::BaselineRule;
+use crate::baseline::{PinnedModels, Rule};
 use crate::fingerprint::fingerprint;
 use crate::manifest::GroupEntry;
+use crate::place::Place;
 
-/// The exact version of each model, by the name that the manifest gives it.
-pub(crate) type PinnedModels = BTreeMap<String, String>;
+/// The column that names the unit in pushed readings.
+const LIVE_UNIT_COLUMN: &str = "unit";
 
 #[derive(Debug)]
 pub(crate) struct Group {
     pub name: String,
     pub reader: Reader,
+    pub live_reader: Option<Reader>,
     pub options: DetectOptions,
-    pub source_fingerprint: u64,
-    pub settings_fingerprint: u64,
-    baseline: BaselineRule,
-    unit_baselines: BTreeMap<String, BaselineRule>,
+    /// Of the profile and the time zone.
+    pub profile_fingerprint: u64,
+    baseline: Rule,
+    unit_baselines: BTreeMap<String, Rule>,
 }
 
 impl Group {
@@ -42,33 +42,26 @@ impl Group {
             learning_end_time: None,
         };
         subcool_incidents::check_options(&options)?;
+        Settings::new(options.false_incidents_per_year, &options.patterns)?;
+        let live = || ReadOptions { unit_column: Some(LIVE_UNIT_COLUMN.into()), ..entry.read.clone() };
+        let live_reader = entry.live.then(|| Reader::new(profile.clone(), live()));
         let reader = Reader::new(profile, entry.read.clone());
         let zone = reader.zone();
-        let rule = |baseline| BaselineRule::new(baseline, &zone, models);
+        let rule = |baseline| Rule::new(baseline, &zone, models);
         let unit_rule =
             |(unit, baseline): (&String, _)| Ok((unit.clone(), rule(baseline).map_err(|it| it.about(unit))?));
-        let globs: Vec<_> = entry.globs().iter().map(|glob| place.locate(glob)).collect();
         Ok(Self {
             name: entry.name.clone(),
-            reader,
-            source_fingerprint: fingerprint(&globs.join("\n")),
-            settings_fingerprint: fingerprint(&format!("{profile_source}{:?}{options:?}", entry.read)),
-            options,
-            baseline: rule(&entry.baseline)?,
+            profile_fingerprint: fingerprint(&format!("{}\n{profile_source}", zone.name())),
+            baseline: entry.baseline.as_ref().map_or(Ok(Rule::Unstated), rule)?,
             unit_baselines: entry.unit_baselines.iter().map(unit_rule).collect::<Result<_>>()?,
+            reader,
+            live_reader,
+            options,
         })
     }
 
-    /// Only the service that reads patterns can check them.
-    pub(crate) async fn check_patterns(&self, gateway: &Channel) -> Result<()> {
-        if !self.options.patterns.is_empty() {
-            let request = ListDetectableFaultsRequest { patterns: self.options.patterns.clone(), ..Default::default() };
-            answer(limited!(DetectionServiceClient::new(gateway.clone())).list_detectable_faults(request).await)?;
-        }
-        Ok(())
-    }
-
-    pub(crate) fn baseline_of(&self, unit: &str) -> &BaselineRule {
+    pub(crate) fn rule_of(&self, unit: &str) -> &Rule {
         self.unit_baselines.get(unit).unwrap_or(&self.baseline)
     }
 }

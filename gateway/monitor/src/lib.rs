@@ -1,25 +1,38 @@
-//! Runs a manifest's units through the gateway, one result per unit.
+//! Follows units through time. `detect`, fleet runs and live readings are all judged here, in the same way.
 //!
-//! The command line and the gateway's `FleetService` run this same code. They differ only in the [`Place`] where a
-//! manifest may look for files.
+//! - `plan` says which detector a unit gets: the `watch` over siblings, or a `frozen` baseline.
+//! - `survey` judges one input and keeps nothing.
+//! - `run` brings a fleet's `record` up to date with what its `manifest` finds.
+//!
+//! The command line and the gateway run this same code. They differ only in the [`Place`] where a manifest may look
+//! for files.
 
 mod baseline;
-mod checkpoint;
+mod days;
 mod discovery;
 mod fingerprint;
-mod fleet;
+mod frozen;
 mod group;
-mod judge;
 mod manifest;
 mod outcome;
 mod period;
 mod place;
 mod plan;
-mod records;
-mod series;
+mod record;
+mod refining;
+mod run;
+mod source;
+mod strays;
+mod survey;
+mod watch;
 
-pub use fleet::{Fleet, RunOptions};
 pub use manifest::Manifest;
-pub use outcome::{conclude, open_incident, unit_table};
+pub use outcome::{all_incidents, conclude, open_incident, recent_days, unit_table};
+pub use period::{Moment, now};
 pub use place::Place;
-pub use records::{RecordedRun, recorded_run};
+pub use record::history::JudgedDay;
+pub use record::runs::{RecordedRun, recorded_run};
+pub use record::{Record, UnitView};
+pub use run::{Fleet, RunOptions};
+pub use source::live_folder;
+pub use survey::{RowResults, Survey, Surveyed};

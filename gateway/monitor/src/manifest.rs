@@ -11,12 +11,14 @@ use crate::fingerprint::fingerprint;
 use crate::period::{Moment, Span};
 
 const MAX_BYTES: usize = 4 << 20;
+const MAX_CURRENCY_LETTERS: usize = 8;
 
 /// A fleet's manifest, checked as far as it can be without opening what it names.
 #[derive(Debug)]
 pub struct Manifest {
     pub(crate) name: Name,
     pub(crate) simulated: bool,
+    pub(crate) currency: String,
     pub(crate) groups: Vec<GroupEntry>,
     pub(crate) fingerprint: u64,
 }
@@ -27,6 +29,8 @@ struct Document {
     name: String,
     #[serde(default)]
     simulated: bool,
+    #[serde(default)]
+    currency: String,
     energy_price: Option<f64>,
     false_incidents_per_year: Option<f64>,
     patterns: Option<String>,
@@ -37,13 +41,16 @@ struct Document {
 #[serde(deny_unknown_fields)]
 pub(crate) struct GroupEntry {
     pub name: String,
-    data: Globs,
+    data: Option<Globs>,
+    /// Takes pushed readings.
+    #[serde(default)]
+    pub live: bool,
     #[serde(default)]
     pub exclude: Vec<String>,
     pub profile: Option<String>,
     #[serde(default)]
     pub read: ReadOptions,
-    pub baseline: BaselineEntry,
+    pub baseline: Option<BaselineEntry>,
     /// Baselines for single units, such as one that has been repaired.
     #[serde(default)]
     pub unit_baselines: BTreeMap<String, BaselineEntry>,
@@ -75,12 +82,15 @@ impl Manifest {
         if text.len() > MAX_BYTES {
             return Err(Error::invalid(format!("a manifest may have at most {MAX_BYTES} bytes")));
         }
-        let Document { name, simulated, energy_price, false_incidents_per_year, patterns, group: mut groups } =
+        let Document { name, simulated, currency, energy_price, false_incidents_per_year, patterns, group: mut groups } =
             toml::from_str(text).map_err(Error::invalid)?;
         let mut names = HashSet::new();
         for group in &mut groups {
             if !names.insert(group.name.clone()) {
                 return Err(Error::invalid(format!("two groups are called `{}`", group.name)));
+            }
+            if group.data.is_none() && !group.live {
+                return Err(Error::invalid(format!("group `{}` needs `data`, or `live = true`", group.name)));
             }
             group.energy_price = group.energy_price.or(energy_price);
             group.false_incidents_per_year = group.false_incidents_per_year.or(false_incidents_per_year);
@@ -89,7 +99,19 @@ impl Manifest {
         if groups.is_empty() {
             return Err(Error::invalid("the manifest has no [[group]], and so no unit"));
         }
-        Ok(Self { name: Name::new("fleet", &name)?, simulated, groups, fingerprint: fingerprint(text) })
+        if currency.chars().count() > MAX_CURRENCY_LETTERS {
+            return Err(Error::invalid("`currency` is a code or a sign, such as USD or €"));
+        }
+        Ok(Self { name: Name::new("fleet", &name)?, simulated, currency, groups, fingerprint: fingerprint(text) })
+    }
+
+    pub fn name(&self) -> &str {
+        self.name.as_str()
+    }
+
+    /// The groups that take pushed readings.
+    pub fn live_groups(&self) -> impl Iterator<Item = &str> {
+        self.groups.iter().filter(|group| group.live).map(|group| group.name.as_str())
     }
 
     /// Gives the groups that set no profile or way of reading of their own these ones.
@@ -104,8 +126,9 @@ impl Manifest {
 impl GroupEntry {
     pub(crate) fn globs(&self) -> &[String] {
         match &self.data {
-            Globs::One(glob) => std::slice::from_ref(glob),
-            Globs::Many(globs) => globs,
+            Some(Globs::One(glob)) => std::slice::from_ref(glob),
+            Some(Globs::Many(globs)) => globs,
+            None => &[],
         }
     }
 }

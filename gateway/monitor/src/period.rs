@@ -1,9 +1,18 @@
-//! Lengths and points of time, as a manifest writes them.
+//! Lengths and points of time, as people write them, and the UTC days that histories are kept by.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
+use std::ops::Range;
+use std::str::FromStr;
+
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 use serde::Deserialize;
-use subcool_core::{Error, Millis};
+use subcool_core::{DAY, Error, Millis};
 use subcool_ingest::{Zone, parse_duration};
+use subcool_table::Table;
+
+/// The wall clock.
+pub fn now() -> Millis {
+    Utc::now().timestamp_millis()
+}
 
 /// A length of time, such as `"14d"` or `"36 hours"`.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -18,26 +27,26 @@ impl TryFrom<String> for Span {
     }
 }
 
-/// A date or a time, quoted or not.
+/// A date, a local time or an instant. In a manifest it may be quoted or not.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(crate) enum Moment {
+pub enum Moment {
     Day(NaiveDate),
     Local(NaiveDateTime),
     Instant(Millis),
 }
 
 impl Moment {
-    pub(crate) fn start(self, zone: &Zone) -> Millis {
+    pub fn start(self, zone: &Zone) -> Millis {
         match self {
-            Self::Day(day) => in_zone(day.and_time(NaiveTime::MIN), zone),
-            Self::Local(time) => in_zone(time, zone),
+            Self::Day(day) => Self::Local(day.and_time(NaiveTime::MIN)).start(zone),
+            Self::Local(time) => zone.instant(time.and_utc().timestamp_millis()),
             Self::Instant(time) => time,
         }
     }
 
     /// A date ends when the next one starts.
-    pub(crate) fn end(self, zone: &Zone) -> Millis {
+    pub fn end(self, zone: &Zone) -> Millis {
         match self {
             Self::Day(day) => Self::Day(day.succ_opt().unwrap_or(day)).start(zone),
             _ => self.start(zone),
@@ -45,24 +54,64 @@ impl Moment {
     }
 }
 
-impl TryFrom<toml::Value> for Moment {
-    type Error = String;
+impl FromStr for Moment {
+    type Err = Error;
 
-    fn try_from(value: toml::Value) -> Result<Self, String> {
-        let text = match value {
-            toml::Value::String(text) => text,
-            toml::Value::Datetime(time) => time.to_string(),
-            other => other.to_string(),
-        };
+    fn from_str(text: &str) -> Result<Self, Error> {
         let iso = text.trim().replacen(' ', "T", 1);
         let local = iso.parse().or_else(|_| NaiveDateTime::parse_from_str(&iso, "%Y-%m-%dT%H:%M"));
+        let instant = DateTime::parse_from_rfc3339(&iso)
+            .or_else(|_| DateTime::parse_from_str(&iso.replace('Z', "+00:00"), "%Y-%m-%dT%H:%M%:z"));
+        let refuse =
+            |_| Error::invalid(format!("`{text}` is not a date or time such as 2026-06-01 or 2026-06-01T08:00:00"));
         (iso.parse().map(Self::Day))
             .or(local.map(Self::Local))
-            .or(DateTime::parse_from_rfc3339(&iso).map(|time| Self::Instant(time.timestamp_millis())))
-            .map_err(|_| format!("`{text}` is not a date or time such as 2026-06-01 or 2026-06-01T08:00:00"))
+            .or(instant.map(|time| Self::Instant(time.timestamp_millis())))
+            .map_err(refuse)
     }
 }
 
-fn in_zone(time: NaiveDateTime, zone: &Zone) -> Millis {
-    zone.instant(time.and_utc().timestamp_millis())
+impl TryFrom<toml::Value> for Moment {
+    type Error = Error;
+
+    fn try_from(value: toml::Value) -> Result<Self, Error> {
+        match value {
+            toml::Value::String(text) => text.parse(),
+            toml::Value::Datetime(time) => time.to_string().parse(),
+            other => other.to_string().parse(),
+        }
+    }
+}
+
+/// Midnight UTC at the start of the day of `time`.
+pub(crate) fn day_of(time: Millis) -> Millis {
+    time.saturating_sub(time.rem_euclid(DAY))
+}
+
+pub(crate) fn day_after(time: Millis) -> Millis {
+    day_of(time).saturating_add(DAY)
+}
+
+pub(crate) fn date(time: Millis) -> NaiveDate {
+    DateTime::from_timestamp_millis(time).unwrap_or_default().date_naive()
+}
+
+pub(crate) fn times(rows: &Table) -> &[Millis] {
+    rows.time().map_or(&[], |times| times)
+}
+
+/// Those of `rows`, which are in time order, that lie in `period`.
+pub(crate) fn within(rows: &Table, period: Range<Millis>) -> Table {
+    let position = |time: Millis| times(rows).partition_point(|&row| row < time);
+    rows.slice(position(period.start.min(period.end))..position(period.end))
+}
+
+/// Each day's start, and the positions of its rows among rising `times`.
+pub(crate) fn by_day(times: &[Millis]) -> impl Iterator<Item = (Millis, Range<usize>)> {
+    let mut first = 0;
+    std::iter::from_fn(move || {
+        let start = day_of(*times.get(first)?);
+        let end = first + times[first..].partition_point(|&time| day_of(time) == start);
+        Some((start, std::mem::replace(&mut first, end)..end))
+    })
 }

@@ -150,7 +150,7 @@ impl FluctuationArgs {
     }
 }
 
-pub(super) async fn fit(gateway: &Channel, request: FitBaselineRequest, rows: &Table) -> Result<ModelManifest> {
+async fn fit(gateway: &Channel, request: FitBaselineRequest, rows: &Table) -> Result<ModelManifest> {
     let mut client = limited!(DetectionServiceClient::new(gateway.clone()));
     let (response, _) = call_job(request, rows, &progress_bar(), |upload| client.fit_baseline(upload)).await?;
     Ok(response.model.unwrap_or_default())

@@ -9,8 +9,9 @@ use subcool_proto::time::timestamp_millis;
 use subcool_simulator::{Layout, MANIFEST, Member};
 use subcool_store::Store;
 
-use super::fleet::summary::{FAULT_HEADER, fault_row, headline, without_verdict};
-use super::fleet::{Results, judge_all};
+use super::fleet::summary::{headline, without_verdict};
+use super::fleet::{Folder, Results, judge_all};
+use crate::incident_text::{FAULT_HEADER, fault_row};
 use crate::output::{minute, print_result, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
@@ -39,13 +40,14 @@ impl Demo {
         simulated.write(&folder, Layout::default(), &Work::new(progress_bar()))?;
 
         let manifest_path = folder.join(MANIFEST).to_string_lossy().into_owned();
-        let (place, store) = (Place::of_manifest(&manifest_path)?, Store::in_memory());
+        let (place, store) =
+            (Place::of_manifest(&manifest_path)?, Store::open(&folder.join("store").to_string_lossy())?);
         let manifest = Manifest::parse(&place.read_text(MANIFEST).await?)?;
         let gateway = settings.gateway_over(|| Ok(store.clone()))?;
         let fleet = Fleet::open(&manifest, &place, &gateway, &store, &RunOptions::default()).await?;
         let outcome = conclude(&manifest, "", judge_all(&fleet).await?);
         let results = Results::new(outcome, self.shown.units, &manifest_path);
-        results.write(&Store::open(&folder.to_string_lossy())?, &fleet).await?;
+        results.write(&Folder::open_all(&[folder.to_string_lossy().into()])?, &fleet, fleet.start()).await?;
 
         let members = simulated.members()?;
         let report = format!("The report: {}", folder.join("report.html").display());

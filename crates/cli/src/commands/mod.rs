@@ -8,6 +8,7 @@ mod diagnose;
 mod embed;
 mod evaluate;
 mod fleet;
+mod incidents;
 mod inspect;
 mod models;
 mod patterns;
@@ -39,6 +40,8 @@ pub(crate) enum Command {
     #[command(subcommand)]
     Fleet(fleet::FleetCommand),
     #[command(subcommand)]
+    Incidents(incidents::IncidentsCommand),
+    #[command(subcommand)]
     Models(models::Models),
     Serve(serve::Serve),
 }
@@ -59,6 +62,7 @@ impl Command {
             Self::Embed(command) => command.run(settings).await,
             Self::SelectFeatures(command) => command.run(settings).await,
             Self::Fleet(command) => command.run(settings).await,
+            Self::Incidents(command) => command.run(settings).await,
             Self::Models(command) => command.run(settings).await,
             Self::Serve(command) => command.run(settings).await,
         }

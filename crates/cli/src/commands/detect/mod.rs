@@ -1,33 +1,38 @@
+mod output;
 mod summary;
-mod unit;
 
-use std::collections::HashMap;
 use std::path::PathBuf;
 
 use clap::Args;
-use subcool_console::UnitDetail;
-use subcool_core::{Error, Result};
-use subcool_export::{Format, TableWriter};
+use subcool_core::{Error, Millis, Result};
+use subcool_export::Format;
 use subcool_incidents::incident_table;
-use subcool_ingest::{Readings, UnitReadings};
+use subcool_ingest::Readings;
+use subcool_monitor::{Moment, Survey};
 use subcool_proto::{DetectOptions, RowDetail};
-use subcool_runtime::Channel;
 use subcool_store::Store;
-use subcool_table::{Column, Table, Texts};
 
-use self::unit::Unit;
+use self::output::Output;
 use crate::input::InputArgs;
 use crate::settings::Settings;
 use crate::unit_system::UnitArgs;
 
-/// Find and name faults by comparing readings with a healthy baseline
+/// Find and name faults in readings, with no labels and no baseline to choose
 ///
 /// Each row gets a state, and faults that last become incidents. Nothing is remembered from one call to the next.
 #[derive(Debug, Args)]
 pub(crate) struct Detect {
-    /// A stored baseline, as NAME or NAME@VERSION [default: learn from the start of the input]
+    /// Compare with a stored baseline, as NAME or NAME@VERSION [default: learn what is normal from the input]
     #[arg(long, value_name = "NAME")]
     model: Option<String>,
+
+    /// Take only the readings from this date or time on, in the zone of --timezone
+    #[arg(long, value_name = "TIME")]
+    from: Option<Moment>,
+
+    /// Take only the readings up to the end of this date, or before this time
+    #[arg(long, value_name = "TIME")]
+    to: Option<Moment>,
 
     /// Write each row's state, beliefs and likely fault to a .csv, .parquet or .json file
     #[arg(long, value_name = "ROWS")]
@@ -68,37 +73,46 @@ pub(crate) struct Detect {
     input: InputArgs,
 }
 
-/// The units met so far, in order.
-struct Units {
-    gateway: Channel,
-    model: Option<String>,
-    options: DetectOptions,
-    units: Vec<Unit>,
-    by_name: HashMap<String, usize>,
-}
-
 impl Detect {
     pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
         self.incidents.as_deref().map(Format::of).transpose()?;
-        let mut writer = self.out.as_deref().map(TableWriter::create).transpose()?;
-        let options = self.options()?;
+        let mut output = Output::new(self.out.as_deref(), self.report.is_some())?;
         let needs_store = self.model.is_some() || self.diagnosis_model.is_some();
         let gateway = settings.gateway_over(|| if needs_store { settings.store() } else { Ok(Store::in_memory()) })?;
-        let mut units = Units { gateway, model: self.model.clone(), options, units: vec![], by_name: HashMap::new() };
+        let mut survey = Survey::new(gateway, self.model.as_deref().unwrap_or_default(), self.options()?)?;
 
         if self.model.is_some() {
             let mut chunks = self.input.chunks().await?;
             while let Some(readings) = chunks.next().await? {
-                units.judge(&readings, writer.as_mut(), self.report.is_some()).await?;
+                output.judge(&mut survey, &self.in_period(readings)?).await?;
             }
         } else {
-            // Which part is the start depends on the whole.
-            units.judge(&self.input.read().await?, writer.as_mut(), self.report.is_some()).await?;
+            output.judge(&mut survey, &self.in_period(self.input.read().await?)?).await?;
         }
-        writer.map(TableWriter::finish).transpose()?;
-        units.units.iter_mut().for_each(|unit| self.shown.units.convert_findings(&mut unit.findings));
-        self.write_findings(&units.units)?;
-        summary::print(settings, &units.units)
+        let mut units = survey.finish();
+        if units.is_empty() {
+            return Err(Error::invalid("no row lies between --from and --to"));
+        }
+        let findings = units.iter_mut().filter_map(|unit| unit.outcome.findings.as_mut());
+        findings.for_each(|findings| self.shown.units.convert_findings(findings));
+        if let Some((path, page)) = self.report.as_ref().zip(output.finish(&units, self.shown.units)?) {
+            subcool_export::write_file(path, page.as_bytes())?;
+        }
+        if let Some(path) = &self.incidents {
+            let findings = units.iter().flat_map(|unit| &unit.outcome.findings);
+            subcool_export::write(path, &incident_table(findings.flat_map(|findings| &findings.incidents)))?;
+        }
+        summary::print(settings, &units)
+    }
+
+    fn in_period(&self, readings: Readings) -> Result<Readings> {
+        if self.from.is_none() && self.to.is_none() {
+            return Ok(readings);
+        }
+        let zone = self.input.reading.reader(self.input.reading.options())?.zone();
+        readings.within(
+            self.from.map_or(Millis::MIN, |it| it.start(&zone))..self.to.map_or(Millis::MAX, |it| it.end(&zone)),
+        )
     }
 
     fn options(&self) -> Result<DetectOptions> {
@@ -116,49 +130,5 @@ impl Detect {
             detail: detail.into(),
             learning_end_time: None,
         })
-    }
-
-    fn write_findings(&self, units: &[Unit]) -> Result<()> {
-        if let Some(path) = &self.incidents {
-            subcool_export::write(path, &incident_table(units.iter().flat_map(|unit| &unit.findings.incidents)))?;
-        }
-        if let Some(path) = &self.report {
-            let detail = |unit: &Unit| {
-                Ok(UnitDetail {
-                    name: unit.name.clone(),
-                    findings: unit.findings.clone(),
-                    rows: self.shown.units.convert_rows(&Table::concat(&unit.kept)?)?,
-                })
-            };
-            let details: Vec<_> = units.iter().map(detail).collect::<Result<_>>()?;
-            subcool_export::write_file(path, subcool_console::units(&details, false)?.as_bytes())?;
-        }
-        Ok(())
-    }
-}
-
-impl Units {
-    async fn judge(&mut self, readings: &Readings, writer: Option<&mut TableWriter>, keep: bool) -> Result<()> {
-        let mut results = Vec::new();
-        for series in &readings.series {
-            let rows = self.judge_series(series, keep).await.map_err(|error| error.about(&series.name))?;
-            let unit = Column::texts("unit", Texts::from_codes(vec![0; rows.rows()], [&series.name]));
-            results.push(if readings.series.len() > 1 { rows.with_columns([unit])? } else { rows });
-        }
-        writer.map_or(Ok(()), |writer| writer.write(&readings.in_input_order(&results)?))
-    }
-
-    async fn judge_series(&mut self, series: &UnitReadings, keep: bool) -> Result<Table> {
-        let index = *self.by_name.entry(series.name.clone()).or_insert(self.units.len());
-        if index == self.units.len() {
-            self.units.push(match &self.model {
-                Some(model) => Unit::new(&series.name, model),
-                None => Unit::learn_from_start(&self.gateway, series).await?,
-            });
-        }
-        let unit = &mut self.units[index];
-        let rows = unit.judge(&self.gateway, &series.table, &self.options).await?;
-        unit.kept.extend(keep.then(|| rows.clone()));
-        Ok(rows)
     }
 }

@@ -3,19 +3,19 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 use subcool_core::{Error, Result};
-use subcool_incidents::{Coverage, Status, severity_name};
-use subcool_proto::time::timestamp_millis;
-use subcool_proto::{Findings, Incident, to_json};
+use subcool_incidents::Coverage;
+use subcool_monitor::Surveyed;
+use subcool_proto::{Findings, UnitStatus, to_json};
 
-use super::unit::{Learnt, Unit};
 use crate::commands::baseline::grounds;
+use crate::incident_text::in_full;
 use crate::output::{self, minute, printable};
 use crate::settings::Settings;
 
 /// The rest are in `--incidents`.
 const INCIDENTS_SHOWN: usize = 10;
 
-pub(super) fn print(settings: &Settings, units: &[Unit]) -> Result<()> {
+pub(super) fn print(settings: &Settings, units: &[Surveyed]) -> Result<()> {
     if settings.json {
         let units: Vec<_> = units.iter().map(as_json).try_collect().map_err(Error::internal)?;
         return output::print(&format!("{:#}", json!({ "units": units })));
@@ -23,37 +23,41 @@ pub(super) fn print(settings: &Settings, units: &[Unit]) -> Result<()> {
     output::print(&printable(&units.iter().map(in_words).join("\n\n")))
 }
 
-fn as_json(Unit { name, findings, learnt, .. }: &Unit) -> serde_json::Result<Value> {
-    let status = Status::of(&findings.days, &findings.incidents);
+fn as_json(unit: &Surveyed) -> serde_json::Result<Value> {
+    let (outcome, findings) = (&unit.outcome, unit.outcome.findings.clone().unwrap_or_default());
     Ok(json!({
-        "unit": name,
-        "status": status.name(),
-        "reason": status.reason(),
+        "unit": outcome.unit,
+        "status": outcome.status().to_string(),
+        "reason": outcome.reason,
         "judged_share": Coverage::of(&findings.days).judged_share(),
-        "learnt_from": learnt.as_ref().map(learnt_part),
-        "findings": to_json(findings)?,
+        "learnt_from": learnt_part(unit),
+        "notes": outcome.notes,
+        "findings": to_json(&findings)?,
     }))
 }
 
-fn in_words(Unit { name, findings, learnt, .. }: &Unit) -> String {
-    let mut lines = vec![match Status::of(&findings.days, &findings.incidents) {
-        Status::NotJudged(reason) => format!("{name} is not judged: {reason}."),
-        status => format!("{name} is {}.", status.name()),
+fn in_words(unit: &Surveyed) -> String {
+    let (outcome, findings) = (&unit.outcome, unit.outcome.findings.clone().unwrap_or_default());
+    let mut lines = vec![match outcome.status() {
+        UnitStatus::NotJudged => format!("{} is not judged: {}.", outcome.unit, outcome.reason),
+        status => format!("{} is {status}.", outcome.unit),
     }];
-    lines.push(match learnt {
-        Some(learnt) => format!("Baseline: learnt from {}, which is taken to be healthy.", learnt_part(learnt)),
-        None => format!("Baseline: {}.", findings.model),
+    lines.push(match (learnt_part(unit), &*findings.model) {
+        (Some(part), _) => format!("Baseline: learnt from {part}, which is taken to be healthy."),
+        (None, "") => "Compared with: physics, its own past, and any units like it in the input.".into(),
+        (None, model) => format!("Baseline: {model}."),
     });
-    lines.extend(coverage(findings));
+    lines.extend(coverage(&findings));
+    lines.extend(outcome.notes.iter().map(|note| format!("Note: {note}")));
     let hidden = findings.incidents.len().saturating_sub(INCIDENTS_SHOWN);
     lines.extend((hidden > 0).then(|| format!("\n{hidden} earlier incidents are not shown; --incidents writes all.")));
-    lines.extend(findings.incidents[hidden..].iter().map(incident));
+    lines.extend(findings.incidents[hidden..].iter().map(|incident| format!("\n{}", in_full(incident))));
     lines.join("\n")
 }
 
-fn learnt_part(Learnt { baseline, period }: &Learnt) -> String {
-    let period = period.map(|(first, last)| format!(", {} to {}", minute(first), minute(last))).unwrap_or_default();
-    format!("{} at the start{period}", grounds(baseline))
+fn learnt_part(Surveyed { learnt, learnt_from, .. }: &Surveyed) -> Option<String> {
+    let period = learnt_from.as_ref().map(|it| format!(", {} to {}", minute(*it.start()), minute(*it.end())));
+    Some(format!("{} at the start{}", grounds(learnt.as_ref()?), period.unwrap_or_default()))
 }
 
 fn coverage(findings: &Findings) -> Vec<String> {
@@ -70,29 +74,4 @@ fn coverage(findings: &Findings) -> Vec<String> {
         ("Sensors of the baseline that are missing", findings.missing_sensors.join(", ")),
     ];
     facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {text}.")).collect()
-}
-
-fn incident(incident: &Incident) -> String {
-    let time = |time: Option<_>| time.map(timestamp_millis).map(minute).unwrap_or_default();
-    let course = match incident.end_time {
-        Some(_) => format!("ended {}", time(incident.end_time)),
-        None => format!("still open, last evidence {}", time(incident.last_evidence_time)),
-    };
-    let mut facts = vec![format!("{} severity", severity_name(incident.severity()))];
-    facts.extend((incident.confidence > 0.0).then(|| format!("confidence {:.0}%", 100.0 * incident.confidence)));
-    facts.extend(
-        (!incident.runner_up.is_empty())
-            .then(|| format!("runner-up {} ({:.0}%)", incident.runner_up, 100.0 * incident.runner_up_confidence)),
-    );
-    facts.extend(incident.extra_energy_kwh.map(|energy| format!("{energy:.0} kWh extra")));
-    facts.extend(incident.extra_cost.map(|cost| format!("costing {cost:.2}")));
-    format!(
-        "\n{} ({}): since {}, {course}\n  {}\n  {}\n  {}",
-        incident.fault,
-        incident.id,
-        time(incident.start_time),
-        incident.finding,
-        incident.check_first,
-        facts.join(", "),
-    )
 }

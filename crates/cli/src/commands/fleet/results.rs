@@ -1,15 +1,39 @@
 //! The files that a fleet run leaves.
 
-use futures::{StreamExt, stream};
+use futures::{StreamExt, future, stream};
 use subcool_console::{DETAILED_UNITS, UnitCharts};
-use subcool_core::Result;
+use subcool_core::{DAY, Millis, Result};
 use subcool_export::{Format, encode};
 use subcool_incidents::{UnitSystem, incident_table};
-use subcool_monitor::{Fleet, unit_table};
+use subcool_monitor::{Fleet, all_incidents, now, open_incident, unit_table};
+use subcool_proto::time::timestamp_millis;
 use subcool_proto::{FleetOutcome, UnitOutcome};
-use subcool_store::Store;
+use subcool_store::{Store, is_url};
 
 use crate::output::printable;
+
+/// How much of the end of a unit's readings its charts show, unless an open incident began before that.
+const CHARTED: Millis = 35 * DAY;
+/// Before an onset, they show this much of the healthy time.
+const LEAD_IN: Millis = 14 * DAY;
+
+/// Where results go.
+pub(crate) struct Folder {
+    /// The same from any working folder.
+    location: String,
+    store: Store,
+}
+
+impl Folder {
+    pub(crate) fn open_all(locations: &[String]) -> Result<Vec<Self>> {
+        let open = |given: &String| {
+            let location =
+                if is_url(given) { given.clone() } else { std::path::absolute(given)?.display().to_string() };
+            Ok(Self { location: location.trim_end_matches('/').to_owned(), store: Store::open(given)? })
+        };
+        locations.iter().map(open).collect()
+    }
+}
 
 /// A fleet's outcome in the user's units of measure.
 pub(crate) struct Results<'a> {
@@ -26,12 +50,24 @@ impl<'a> Results<'a> {
         Self { outcome, units, manifest }
     }
 
-    pub(crate) async fn write(&self, folder: &Store, fleet: &Fleet) -> Result<()> {
-        let findings = self.outcome.units.iter().filter_map(|unit| unit.findings.as_ref());
-        let incidents = incident_table(findings.flat_map(|findings| findings.incidents.iter().rev()));
-        folder.write_file("units.csv", encode(Format::Csv, &unit_table(&self.outcome.units))?).await?;
-        folder.write_file("incidents.csv", encode(Format::Csv, &incidents)?).await?;
-        folder.write_file("report.html", self.report(fleet).await?.into_bytes()).await
+    /// Leaves alone a folder that has the results of a run that began after `run_start`.
+    pub(crate) async fn write(&self, folders: &[Folder], fleet: &Fleet, run_start: Millis) -> Result<()> {
+        if folders.is_empty() {
+            return Ok(());
+        }
+        let files = [
+            ("units.csv", encode(Format::Csv, &unit_table(&self.outcome.units))?),
+            ("incidents.csv", encode(Format::Csv, &incident_table(all_incidents(&self.outcome.units)))?),
+            ("report.html", self.report(fleet).await?.into_bytes()),
+        ];
+        for Folder { location, store } in folders {
+            if !fleet.record().claim_results(location, run_start, now()).await? {
+                eprintln!("note: {} has the results of a later run, and is left as it is", printable(location));
+                continue;
+            }
+            future::try_join_all(files.iter().map(|(name, bytes)| store.write_file(*name, bytes.clone()))).await?;
+        }
+        Ok(())
     }
 
     pub(super) async fn report(&self, fleet: &Fleet) -> Result<String> {
@@ -48,7 +84,10 @@ impl<'a> Results<'a> {
     }
 
     async fn charts(&self, fleet: &Fleet, unit: &UnitOutcome) -> Result<UnitCharts> {
-        let (findings, rows) = fleet.detail(unit).await?;
+        let last_row = unit.findings.as_ref().and_then(|findings| findings.last_row_time).map_or(0, timestamp_millis);
+        let onset = open_incident(unit).and_then(|incident| incident.start_time).map_or(last_row, timestamp_millis);
+        let (findings, rows) =
+            fleet.detail(&unit.unit, (last_row - CHARTED).min(onset - LEAD_IN)..last_row + 1).await?;
         Ok(UnitCharts::of(&findings, &self.units.convert_rows(&rows)?))
     }
 }
