@@ -1,4 +1,6 @@
+use std::ffi::OsStr;
 use std::fs;
+use std::os::unix::ffi::OsStrExt;
 
 use subcool_table::{Column, Table};
 
@@ -61,4 +63,39 @@ fn one_table_may_hold_several_units_and_paths_start_at_the_manifest() {
     let units: Vec<_> =
         deployment.rows("out/units.csv").iter().map(|row| format!("{}: {}", row["unit"], row["status"])).collect();
     assert_eq!(units, ["north: faulty", "south 2: healthy"]);
+}
+
+#[test]
+fn folders_that_differ_in_a_byte_that_is_not_text_are_two_units() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    write_site(&deployment, 1);
+    for (unit, name) in [("leaking", b"ch\xfe"), ("ch-1", b"ch\xff")] {
+        let data = deployment.path("data");
+        fs::rename(data.join(unit), data.join(OsStr::from_bytes(name))).unwrap();
+    }
+    let summary = &deployment.json("fleet run fleet.toml")["summary"];
+    assert_eq!([&summary["faulty"], &summary["healthy"]], [1, 1]);
+}
+
+#[test]
+fn a_trained_model_refines_what_the_watch_finds_in_a_fleet_and_in_detect() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    write_site(&deployment, 0);
+    let labelled = |(faults, label): (_, &str)| {
+        let rows = chiller(0, faults).select(|column| column.name != "time");
+        let rows = rows.take(&(rows.rows() - 1200..rows.rows()).step_by(8).collect::<Vec<_>>());
+        rows.with_columns([Column::texts("label", vec![Some(label); 150].into_iter().collect())]).unwrap()
+    };
+    let training = Table::concat(&[(Vec::new(), "normal"), (vec![leak_on_day(7)], "loose_cap")].map(labelled));
+    subcool_export::write(&deployment.path("labelled.csv"), &training.unwrap()).unwrap();
+    deployment.run("train labelled.csv --label label --model faults --method svm");
+
+    let manifest = MANIFEST.replace(r#"baseline = { first = "5d" }"#, "diagnosis_model = 'faults'");
+    fs::write(deployment.path("fleet.toml"), manifest).unwrap();
+    for command in
+        ["fleet run fleet.toml", "fleet run fleet.toml", "detect data/leaking/all.parquet --diagnosis-model faults"]
+    {
+        let incident = &deployment.json(command)["units"][0]["findings"]["incidents"][0];
+        assert_eq!([&incident["fault"], &incident["runner_up"]], ["loose_cap", "refrigerant_leak"], "{command}");
+    }
 }

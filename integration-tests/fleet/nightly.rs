@@ -5,7 +5,8 @@ use std::fs;
 use rand::rngs::StdRng;
 use rand::{RngExt, SeedableRng};
 use subcool_core::{DAY, MINUTE};
-use subcool_simulator::START;
+use subcool_hvac::EquipmentKind::Chiller;
+use subcool_simulator::{START, Unit};
 use subcool_store::Store;
 use subcool_table::{Column, Table};
 
@@ -182,4 +183,28 @@ async fn a_baseline_that_was_published_twice_goes_by_its_first_version() {
     assert_eq!(store.publish(store.model("site.leaking").await.unwrap()).await.unwrap().version, 2);
     deployment.run("fleet run fleet.toml --fresh --out again");
     assert_eq!(results(&deployment, "again"), results(&deployment, "out"));
+}
+
+#[test]
+fn the_watch_takes_over_from_a_frozen_baseline_that_is_no_longer_asked_for_once_its_incident_has_ended() {
+    let deployment = empty_site();
+    freeze_baseline(&deployment);
+    let readings = |faults| Unit { length: 30 * DAY, interval: 5 * MINUTE, faults, ..Unit::new(Chiller, 0) }.simulate();
+    let (leaking, sound) = (readings(vec![leak_on_day(7)]).unwrap(), readings(Vec::new()).unwrap());
+    write_days(&deployment, "data/ch/0.parquet", &leaking, 0..9);
+    run(&deployment);
+    let leak = deployment.rows("out/incidents.csv").remove(0);
+
+    fs::write(deployment.path("fleet.toml"), MANIFEST.replace(r#"baseline = { first = "5d" }"#, "")).unwrap();
+    let mut states = Vec::new();
+    for (readings, days) in [(&leaking, 9..11), (&sound, 11..20), (&sound, 20..21)] {
+        write_days(&deployment, &format!("data/ch/{}.parquet", days.start), readings, days);
+        run(&deployment);
+        let [incident] = &deployment.rows("out/incidents.csv")[..] else { panic!("{states:?}") };
+        assert_eq!(incident["id"], leak["id"]);
+        states.push(incident["state"].clone());
+    }
+    assert_eq!(states, ["new", "cleared", "cleared"]);
+    let unit = unit_row(&deployment, "out", "ch");
+    assert_eq!([&unit["status"], &unit["baseline"]], ["healthy", ""]);
 }

@@ -50,7 +50,7 @@ async fn a_request_reads_nothing_outside_the_store() {
 #[tokio::test]
 async fn rows_sent_with_no_model_get_the_answer_of_the_command_line() {
     let mut deployment = Deployment::new(Topology::OneProcess);
-    let readings = chiller(0, vec![leak_on_day(7)]);
+    let readings = chiller(0, vec![leak_on_day(7)]).with_equipment(Default::default());
     subcool_export::write(&deployment.path("ch.parquet"), &readings).unwrap();
     let printed = deployment.json("detect ch.parquet")["units"][0].take();
 

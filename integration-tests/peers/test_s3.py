@@ -65,7 +65,8 @@ def test_shards_merge_into_one_processs_result_and_a_missing_one_is_named(subcoo
 
     assert "1/3" in remote.run("fleet", "merge", *run, f"--out={bucket.url}/early", exit_code=1)
     units = list(csv.DictReader(bucket.read("early/units.csv").decode("utf-8-sig").splitlines()))
-    assert [unit["status"] for unit in units].count("failed") == fleet.units // 3
+    # Each of the fleet's three groups is one cohort, and so one shard's.
+    assert {unit["group"] for unit in units if unit["status"] == "failed"} == {"vrf"}
 
     remote.run("fleet", "run", *run, "--shard=1/3")
     remote.run("fleet", "merge", *run, f"--out={bucket.url}/out")

@@ -73,3 +73,26 @@ fn a_stored_fleet_goes_on_with_its_open_incident() {
         assert!(next["last_evidence"] > first["last_evidence"]);
     }
 }
+
+#[test]
+fn an_incident_of_format_1_is_kept_with_no_files_and_no_baseline_key_and_can_be_acted_on() {
+    let deployment = released().next().unwrap();
+    let manifest = fs::read_to_string(deployment.path("fleet.toml")).unwrap();
+    deployment.run("incidents list fleet.toml --out before.csv");
+    let before = deployment.rows("before.csv").remove(0);
+    deployment.run(&format!("incidents acknowledge fleet.toml {}", before["id"]));
+
+    fs::write(deployment.path("fleet.toml"), manifest.replace("baseline = { first = \"5d\" }", "")).unwrap();
+    deployment.run("fleet run fleet.toml --out out");
+    fs::create_dir_all(deployment.path("data/chillers/chiller-0001")).unwrap();
+    fs::rename(deployment.path("last-night.csv"), deployment.path("data/chillers/chiller-0001/last.csv")).unwrap();
+    for options in ["", "--fresh", "--units us"] {
+        deployment.run(&format!("fleet run fleet.toml --out out {options}"));
+        let [after] = &deployment.rows("out/incidents.csv")[..] else { panic!("{options}") };
+        assert_eq!(
+            [&after["id"], &after["start"], &after["fault"]],
+            [&before["id"], &before["start"], &before["fault"]]
+        );
+        assert_eq!([&after["state"], &after["end"]], ["acknowledged", ""]);
+    }
+}

@@ -14,7 +14,7 @@ use subcool_proto::StoredObject;
 use crate::location::{open_location, storage_error};
 
 /// The format that this release writes, and the newest that it reads.
-pub const FORMAT_VERSION: u32 = 1;
+pub const FORMAT_VERSION: u32 = 2;
 
 /// A protobuf message that can be kept in a store.
 pub trait Stored: prost::Name + Default {}

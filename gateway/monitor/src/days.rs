@@ -113,6 +113,12 @@ pub(crate) fn unite(earlier: &Table, later: &Table) -> Result<Table> {
     if earlier.rows() == 0 || later.rows() == 0 {
         return Ok(if later.rows() == 0 { earlier } else { later }.clone());
     }
+    // Nearly always, one night's file takes up where the last one left off.
+    if times(earlier).last() < times(later).first()
+        && let Ok(rows) = Table::concat(&[earlier.clone(), later.clone()])
+    {
+        return Ok(rows.with_equipment(later.equipment()));
+    }
     let [old, new] = [earlier, later].map(|table| times(table).iter().copied().enumerate());
     let rows = old.merge_join_by(new, |a, b| a.1.cmp(&b.1)).collect_vec();
     let time = Column::time(rows.iter().map(|row| row.into_left().1).collect_vec());

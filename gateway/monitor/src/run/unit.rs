@@ -95,11 +95,15 @@ impl Update {
     }
 
     /// A frozen baseline that the manifest does not ask for sees its open incidents through, and then makes way.
-    fn hand_over(&mut self) {
+    fn hand_over(&mut self, rule: &Rule) {
         let record = &mut self.record;
         let last_day = record.recent_days.last().map(|day| coverage(day.start, &day.seconds));
         let is_ready = record.is_watched && Coverage::of(&last_day).judged_hours() >= HANDOVER_HOURS;
         if is_ready && record.ledger.open_since().is_none() && record.series.take().is_some() {
+            // Only a baseline that the manifest still states is the unit's from now on.
+            if !matches!(rule, Rule::First { .. } | Rule::Between { .. }) {
+                record.baseline = Baseline { origin: record.baseline.origin, ..Baseline::default() };
+            }
             self.change_from(self.record.intake.last_row);
         }
     }
@@ -177,7 +181,7 @@ impl Run {
         let rule = unit.group.rule_of(&unit.name);
         update.follow_rule(rule, self.is_fresh);
         if !rule.is_frozen() {
-            update.hand_over();
+            update.hand_over(rule);
         }
         let record = &mut update.record;
         let can_be_watched = record.intake.has_roles && !rule.is_frozen();
