@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use subcool_core::{DAY, HOUR, Millis};
 use subcool_hvac::{Circuit, Metering, Point, Role};
 
+use crate::disturbances;
 use crate::hours::Hours;
 use crate::layout::{FAN, INNER, LOAD, Layout, OUTER};
 use crate::model::{Lesson, Model};
@@ -12,6 +13,9 @@ use crate::responses::{Tolerance, tolerance};
 use crate::statistics::{centre_and_spread, weighted_mean};
 use crate::terms::{self, Conditions};
 use crate::tuning::*;
+
+/// The place of humidity among a day's disturbances.
+pub(crate) const HUMIDITY: usize = 0;
 
 /// A layout, and the drivers from which its terms count. Circuits of one class can predict for each other.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -32,6 +36,10 @@ pub(crate) struct Channel {
     last_residuals: Vec<f64>,
     /// Each driver's recent mean and variance, which stand in for it while it has no reading.
     usual_drivers: [(f64, f64); 4],
+    /// The least and the greatest daily mean of each driver that it has learnt from.
+    seen: [(f64, f64); 4],
+    /// The mean and the mean square of the superheat.
+    superheat: (f64, f64),
     learnt_days: u32,
     learnt_hours: f64,
     pub last_learnt: Millis,
@@ -51,7 +59,11 @@ pub(crate) struct Observation {
     pub weights: Vec<f64>,
     pub terms: Vec<Vec<f64>>,
     pub readings: Vec<Vec<f64>>,
+    /// How likely it is that a fan was off.
+    fan_cycling: Vec<f64>,
     pub hours: f64,
+    /// The standard deviation of the logarithm of the load, if that comes from a ΔT.
+    load_error: f64,
     /// The mean of the drivers, and the same of the terms with more weight on conditions that are well known.
     pub drivers: [f64; 4],
     pub mean_terms: Vec<f64>,
@@ -105,6 +117,8 @@ impl Class {
             terms: Vec::with_capacity(samples.len()),
             readings: Vec::with_capacity(samples.len()),
             hours: samples.iter().map(|&sample| hours.weight(sample)).sum(),
+            fan_cycling: Vec::with_capacity(samples.len()),
+            load_error: load_error(layout, hours),
             drivers: [0.0; 4],
             mean_terms: Vec::new(),
             is_guessed: [false; 4],
@@ -128,6 +142,7 @@ impl Class {
                 observation.spreads.push(spread);
             });
             observation.terms.push(values);
+            observation.fan_cycling.push(disturbances::fan_cycling(layout, drivers[OUTER]));
             let reading = |(column, tolerance): (&Option<&[f64]>, &Tolerance)| {
                 let value = column.and_then(|values| values.get(sample)).copied().unwrap_or(f64::NAN);
                 if tolerance.proportional { logarithm(value) } else { value }
@@ -148,6 +163,18 @@ fn driver(layout: &Layout, hours: &Hours, circuit: Option<Circuit>, place: usize
         (_, Role::FansRunning) => logarithm(value + 0.3),
         (_, Role::FanSpeed) => logarithm(value + 5.0),
         _ => logarithm(value),
+    }
+}
+
+fn load_error(layout: &Layout, hours: &Hours) -> f64 {
+    let is_from_water = matches!(layout.driver(LOAD), Some(Role::Load | Role::ChwDeltaT));
+    hours.usual(None, Role::ChwDeltaT).filter(|_| is_from_water).map_or(0.0, |drop| DELTA_T_ERROR / drop.abs().max(0.5))
+}
+
+impl Observation {
+    /// The variance of a sample's noise, which is 1 for a whole hour at best.
+    fn noise(&self, sample: usize) -> f64 {
+        0.8 + 0.2 / self.weights[sample].max(0.02) + FAN_NOISE * self.fan_cycling[sample].powi(2)
     }
 }
 
@@ -175,6 +202,8 @@ impl Channel {
             wanders: vec![0.0; scatters.len()],
             last_residuals: vec![f64::NAN; scatters.len()],
             usual_drivers: std::array::from_fn(|place| (first.drivers[place], 0.0)),
+            seen: first.drivers.map(|driver| (driver, driver)),
+            superheat: (0.0, 0.0),
             learnt_days: 0,
             learnt_hours: 0.0,
             last_learnt: first.times[0].div_euclid(DAY) * DAY,
@@ -192,18 +221,47 @@ impl Channel {
     }
 
     /// The day against the model, whether or not that is ready. It sets the observation's `mean_terms`.
-    pub(crate) fn compare(&self, class: &Class, day: &mut Observation) -> Residuals {
+    pub(crate) fn compare(&self, class: &Class, day: &mut Observation, metering: Option<Metering>) -> Residuals {
         // An hour at known conditions says more than one at the edge.
-        let trust = |(terms, hours): (&Vec<f64>, &f64)| hours / (1.0 + self.model.uncertainty(terms));
-        let trusts: Vec<_> =
-            if self.is_ready() { day.terms.iter().zip(&day.weights).map(trust).collect() } else { day.weights.clone() };
+        let trust = |sample: usize| {
+            let novelty = if self.is_ready() { self.model.uncertainty(&day.terms[sample]) } else { 0.0 };
+            day.weights[sample] / (1.0 + novelty + FAN_NOISE * day.fan_cycling[sample].powi(2))
+        };
+        let trusts: Vec<_> = (0..day.terms.len()).map(trust).collect();
         let total: f64 = trusts.iter().sum();
         day.mean_terms = vec![0.0; day.spreads.len()];
         for (terms, trust) in day.terms.iter().zip(&trusts) {
             day.mean_terms.iter_mut().zip(terms).for_each(|(mean, term)| *mean += trust / total * term);
         }
-        let novelty = self.model.uncertainty(&day.mean_terms);
-        let mut residuals = Residuals { novelty, ..Residuals::default() };
+        let beyond = |place: usize| {
+            (self.seen[place].0 - day.drivers[place]).max(day.drivers[place] - self.seen[place].1).max(0.0)
+        };
+        let unseen = (beyond(LOAD) / REACH.0).powi(2) + (beyond(OUTER) / REACH.1).powi(2);
+        let novelty = self.model.uncertainty(&day.mean_terms) + unseen;
+        let (layout, cycling) =
+            (&class.layout, weighted_mean(day.fan_cycling.iter().copied().zip(trusts.iter().copied())));
+        // A driver that is not known moves the responses as the model says that it does.
+        let along = |place: usize, error: f64| -> Vec<_> {
+            (0..self.scatters.len())
+                .map(|response| error * terms::slope(&self.model, response, place))
+                .map(|it| if it.is_nan() { 0.0 } else { it })
+                .collect()
+        };
+        let error = |place: usize| {
+            if day.is_guessed[place] {
+                (self.usual_drivers[place].1 + terms::least_variance(place)).sqrt()
+            } else {
+                0.0
+            }
+        };
+        let guessed = [OUTER, INNER, FAN].into_iter().find(|&place| day.is_guessed[place]).unwrap_or(OUTER);
+        let disturbances = vec![
+            disturbances::of_humidity(layout, metering, f64::from(layout.has_wet_coil())),
+            disturbances::of_fans(layout, metering, cycling),
+            along(LOAD, error(LOAD).hypot(day.load_error)),
+            along(guessed, error(guessed)),
+        ];
+        let mut residuals = Residuals { novelty, disturbances, ..Residuals::default() };
         for (response, tolerance) in class.tolerances().iter().enumerate() {
             let hourly: Vec<_> = (day.terms.iter().zip(&day.readings))
                 .map(|(terms, readings)| readings[response] - self.model.predict(response, terms))
@@ -211,14 +269,9 @@ impl Channel {
             let (centre, spread) = centre_and_spread(hourly.iter().copied()).unwrap_or((f64::NAN, 0.0));
             let (scatter, reach) = (self.scatters[response], 2.0 * spread.max(tolerance.scatter));
             let kept = hourly.iter().map(|residual| centre + (residual - centre).clamp(-reach, reach));
-            let guessed = (0..4).filter(|&place| day.is_guessed[place]).map(|place| {
-                terms::slope(&self.model, response, place).powi(2)
-                    * (self.usual_drivers[place].1 + terms::least_variance(place))
-            });
             let variance = tolerance.drift.powi(2)
                 + (WANDER_MARGIN * self.wanders[response]).powi(2)
-                + scatter * scatter * (NOVELTY_MARGIN * novelty + 1.0 / day.hours.max(0.25))
-                + guessed.sum::<f64>();
+                + scatter * scatter * (NOVELTY_MARGIN * novelty + 1.0 / day.hours.max(0.25));
             residuals.changes.push(weighted_mean(kept.zip(trusts.iter().copied())));
             residuals.expected.push(self.model.predict(response, &day.mean_terms));
             residuals.deviations.push(variance.sqrt());
@@ -228,14 +281,15 @@ impl Channel {
         residuals
     }
 
-    /// Learns from the day, but for the responses that are `doubted`.
-    pub(crate) fn learn(&mut self, class: &Class, day: &Observation, residuals: &Residuals, doubted: &[bool]) {
+    /// Learns from the day, less the `errors` that its sensors are known to have.
+    pub(crate) fn learn(&mut self, class: &Class, day: &Observation, residuals: &Residuals, errors: &[f64]) {
         if day.is_guessed.contains(&true) {
             return;
         }
-        let is_familiar = self.is_ready() && residuals.novelty < FAMILIAR;
-        for (response, tolerance) in class.tolerances().iter().enumerate().filter(|(response, _)| !doubted[*response]) {
-            let change = residuals.changes[response];
+        let is_familiar = self.is_ready() && residuals.novelty < FAMILIAR && day.fan_cycling.iter().any(|&it| it < 0.3);
+        let (changes, spreads) = residuals.calm(day.fan_cycling.iter().map(|&it| it < 0.3));
+        for (response, tolerance) in class.tolerances().iter().enumerate() {
+            let change = changes[response] - errors[response];
             let step = (change - std::mem::replace(&mut self.last_residuals[response], change)).abs() / 2f64.sqrt();
             if !is_familiar || change.is_nan() {
                 continue;
@@ -246,25 +300,36 @@ impl Channel {
                 let today = today.min(3.0 * known.max(least));
                 *known = (*known * *known + gain * (today * today - *known * *known)).sqrt();
             };
-            if day.times.len() >= 6 {
-                follow(&mut self.scatters[response], residuals.spreads[response].max(tolerance.scatter), 0.0);
+            if !spreads[response].is_nan() {
+                follow(&mut self.scatters[response], spreads[response].max(tolerance.scatter), 0.0);
             }
             if !step.is_nan() {
                 follow(&mut self.wanders[response], step, tolerance.drift);
             }
         }
         let today = day.times[0].div_euclid(DAY) * DAY;
-        let readings: Vec<Vec<_>> = (day.readings.iter())
-            .map(|readings| {
-                readings.iter().zip(doubted).map(|(&it, &doubted)| if doubted { f64::NAN } else { it }).collect()
-            })
-            .collect();
-        let lessons = (day.terms.iter().zip(&readings).zip(&day.weights)).map(|((terms, readings), hours)| Lesson {
-            terms,
-            readings,
-            noise: 0.8 + 0.2 / hours.max(0.02),
+        let corrected =
+            |readings: &Vec<f64>| readings.iter().zip(errors).map(|(reading, error)| reading - error).collect();
+        let readings: Vec<Vec<_>> = day.readings.iter().map(corrected).collect();
+        let lessons = (0..readings.len()).map(|it| Lesson {
+            terms: &day.terms[it],
+            readings: &readings[it],
+            noise: day.noise(it),
         });
         self.model.learn(((today - self.last_learnt) / DAY) as f64, &self.scatters, lessons);
+        // A machine keeps its metering device, while a fault can make one behave like the other.
+        let is_settled = self.learnt_hours > METERING_HOURS && self.likely_metering(&class.layout).is_some();
+        if let Some(response) = class.layout.position(Role::SuctionSuperheat).filter(|_| !is_settled) {
+            let mean = |power| {
+                weighted_mean(readings.iter().map(|it| it[response].powi(power)).zip(day.weights.iter().copied()))
+            };
+            let (gain, (level, square)) = (day.hours / (self.learnt_hours + day.hours), self.superheat);
+            if !mean(1).is_nan() {
+                self.superheat = (level + gain * (mean(1) - level), square + gain * (mean(2) - square));
+            }
+        }
+        self.seen =
+            std::array::from_fn(|it| (self.seen[it].0.min(day.drivers[it]), self.seen[it].1.max(day.drivers[it])));
         for ((mean, variance), today) in self.usual_drivers.iter_mut().zip(day.drivers) {
             *variance += ((today - *mean).powi(2) - *variance) / 10.0;
             *mean += (today - *mean) / 5.0;
@@ -277,24 +342,19 @@ impl Channel {
         self.scatters[response]
     }
 
-    /// A valve holds the superheat, while behind an orifice it falls as the weather warms.
-    pub(crate) fn likely_metering(&self, class: &Class, day: &Observation) -> Option<Metering> {
-        let layout = &class.layout;
-        if layout.position(Role::EevPosition).is_some() || layout.serves_water || layout.driver(LOAD).is_some() {
+    /// A valve holds the superheat, while behind an orifice it follows the weather.
+    pub(crate) fn likely_metering(&self, layout: &Layout) -> Option<Metering> {
+        if layout.position(Role::EevPosition).is_some()
+            || layout.serves_water
+            || layout.driver(LOAD) == Some(Role::CompressorSpeed)
+        {
             return Some(Metering::Valve);
         }
-        let superheat = layout.position(Role::SuctionSuperheat).filter(|_| self.is_ready())?;
-        let at = |warmer: f64| {
-            let mut drivers = day.drivers;
-            drivers[OUTER] += warmer;
-            let mut values = Vec::new();
-            let conditions = Conditions { drivers, warm_up: [0.0; 2], shared: 0.0 };
-            terms::each(layout, &class.origin, &conditions, |value, _| values.push(value));
-            self.model.predict(superheat, &values)
-        };
-        match (at(4.0) - at(-4.0)) / 8.0 {
-            slope if slope < ORIFICE_SLOPE => Some(Metering::Orifice),
-            _ => None,
+        layout.position(Role::SuctionSuperheat).filter(|_| self.is_ready())?;
+        let ((level, square), (held, loose, least)) = (self.superheat, SUPERHEAT_CONTROL);
+        match (square - level * level).max(0.0).sqrt() {
+            spread if spread > loose || level < least => Some(Metering::Orifice),
+            spread => (spread < held).then_some(Metering::Valve),
         }
     }
 }

@@ -1,12 +1,11 @@
 //! Checks that need no model: of the instruments, and of the limits that any machine keeps to.
 
 use serde::{Deserialize, Serialize};
-use subcool_hvac::{Circuit, Metering, Part, Point, Quantity, Role, WATER_HEAT};
+use subcool_hvac::{Circuit, Metering, Part, Point, Quantity, Role};
 use subcool_patterns::SENSOR_FAULT;
 
 use crate::hours::Hours;
 use crate::layout::{Layout, Sink};
-use crate::statistics::median;
 use crate::tuning::{HOLD, THRESHOLD};
 use crate::{Level, Trend};
 
@@ -14,12 +13,6 @@ use crate::{Level, Trend};
 const FROZEN: (f64, f64) = (4.0, 5.0);
 /// A reading must have swung by this many K, and this many times as far as usual, to be hunting.
 const HUNTING: (f64, f64) = (0.5, 4.0);
-/// Two flow meters, four thermometers and the motor's losses leave a sound balance within the first of these, as a
-/// logarithm. It has failed beyond the second.
-const BALANCE: (f64, f64) = (0.16, 0.25);
-pub(crate) const BALANCE_CHECK: &str = "heat balance";
-/// Below this ΔT, in K, the thermometers' own errors swamp the balance.
-const LEAST_DELTA_T: f64 = 1.5;
 
 /// What one check made of a day.
 #[derive(Clone, Debug)]
@@ -135,48 +128,24 @@ impl Habits {
     }
 }
 
-/// The condenser's heat over the evaporator's and the power, and the hours behind it.
-pub(crate) fn heat_balance(hours: &Hours) -> Option<(f64, f64)> {
-    let [flow, rise, load, power] =
-        [Role::CwFlow, Role::CwDeltaT, Role::Load, Role::Power].map(|it| hours.get(None, it));
-    let (flow, rise, load, power) = (flow?, rise?, load?, power?);
-    let balance = |sample: usize| WATER_HEAT * flow[sample] * rise[sample] / (load[sample] + power[sample]);
-    let is_loaded = |&sample: &usize| {
-        let drop = hours.get(None, Role::ChwDeltaT).map_or(0.0, |drop| drop[sample]);
-        rise[sample].max(drop) > LEAST_DELTA_T && balance(sample) > 0.0
+/// Vapour is never colder, nor liquid warmer, than its saturation temperature. `knows_fluid` says that this is no guess.
+pub(crate) fn of_saturation(hours: &Hours, knows_fluid: bool) -> Vec<Check> {
+    /// Each margin from saturation, its thermometer, and the K below 0 that the errors of two sensors can explain.
+    /// Discharge gas is always well above it.
+    const MARGINS: [(Role, Role, f64); 3] = [
+        (Role::DischargeSuperheat, Role::DischargeTemp, 0.0),
+        (Role::SuctionSuperheat, Role::SuctionTemp, 3.0),
+        (Role::Subcooling, Role::LiquidLineTemp, 3.0),
+    ];
+    let check = |(circuit, (margin, thermometer, slack)): (Option<Circuit>, (Role, Role, f64))| {
+        let measured = |role| hours.measured_points().find(|it| *it == Point { circuit, role });
+        let point = measured(margin).or(measured(thermometer).filter(|_| knows_fluid))?;
+        let (level, settled) = (hours.usual(circuit, margin)?, hours.running(circuit).map(|it| hours.weight(it)).sum());
+        let sign = || format!("the {} reads below zero, which cannot be", Point { circuit, role: margin }.words());
+        Some(Check::of_instrument("saturation", point, (1.0 - 0.2 * (level + slack)).min(1.5), settled, sign))
     };
-    let samples: Vec<_> = hours.running(None).filter(is_loaded).collect();
-    Some((median(samples.iter().map(|&it| balance(it)))?, samples.iter().map(|&it| hours.weight(it)).sum()))
-}
-
-/// What a heat `balance` over `settled` hours says of the meter that is `blamed`.
-pub(crate) fn of_balance(balance: f64, settled: f64, blamed: Point) -> Check {
-    let strength = HOLD + (1.0 - HOLD) * (balance.ln().abs() - BALANCE.0) / (BALANCE.1 - BALANCE.0);
-    let sign = || {
-        format!("the condenser gives off {:.0}% of the heat that the evaporator and the motor take in", 100.0 * balance)
-    };
-    let mut check = Check::of_instrument("", blamed, strength, settled, sign);
-    (check.name, check.failure.confidence) = (BALANCE_CHECK.to_owned(), 0.85);
-    check
-}
-
-/// The meter that is most likely wrong when the heat balance is. `power_change` is the logarithm of the power over
-/// what the chiller used to draw at today's load, if that is known.
-pub(crate) fn blame(hours: &Hours, balance: f64, power_change: Option<f64>) -> Point {
-    /// No water-cooled chiller's COP lies outside these.
-    const COP: (f64, f64) = (2.0, 20.0);
-    let load_meter = if hours.get(None, Role::ChwFlow).is_some() { Role::ChwFlow } else { Role::Load };
-    let cop = hours.usual(None, Role::Cop).unwrap_or(f64::NAN);
-    // A load that reads too low raises the balance and the power for that load alike. A power that reads too high
-    // lowers the first and raises the second.
-    let role = match power_change.map(|change| change / balance.ln()) {
-        Some(share) if share > 0.5 => load_meter,
-        Some(share) if share < -1.5 => Role::Power,
-        None if (balance > 1.0 && cop < COP.0) || (balance < 1.0 && cop > COP.1) => load_meter,
-        None if cop < 0.3 * COP.0 => Role::Power,
-        _ => Role::CwFlow,
-    };
-    role.into()
+    let circuits = crate::hours::circuits(hours.measured_points());
+    circuits.into_iter().flat_map(|circuit| MARGINS.map(|margin| (circuit, margin))).filter_map(check).collect()
 }
 
 /// The limits that a cooling circuit keeps to whatever its make.

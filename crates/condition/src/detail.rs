@@ -27,7 +27,7 @@ pub(crate) fn levels<'a>(
 ) -> impl Iterator<Item = Level> + 'a {
     let named = class.layout.roles().zip(class.layout.names()).zip(class.tolerances());
     named.enumerate().map(move |(response, ((role, name), tolerance))| {
-        let (expected, deviation) = (residuals.expected[response], residuals.deviations[response]);
+        let (expected, deviation) = (residuals.expected[response], residuals.whole_deviation(response));
         let in_unit = |value: f64| if tolerance.proportional { value.exp() } else { value } as f32;
         Level {
             sensor: role.map_or_else(|| name.to_owned(), |role| Point { circuit, role }.to_string()),
@@ -136,7 +136,7 @@ pub(crate) fn hourly(viewed: &Viewed, judged: &[Judged]) -> Table {
             for (place, &sample) in view.samples.iter().enumerate() {
                 let reading = view.observation.readings[place][response];
                 let (change, deviation) = judged.residuals.as_ref().map_or((f64::NAN, f64::NAN), |it| {
-                    (it.hourly[response][place], it.deviations[response].hypot(it.spreads[response]))
+                    (it.hourly[response][place], it.whole_deviation(response).hypot(it.spreads[response]))
                 });
                 let belief = (((change / deviation).abs() - BELIEF.0) / (BELIEF.1 - BELIEF.0)).clamp(0.0, 1.0);
                 let [reading, expected, low, high] =

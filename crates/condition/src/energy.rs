@@ -49,6 +49,13 @@ pub(crate) fn wasted_share(
     };
     let by_power =
         || Some((1.0 / power?, "Measured power against what is expected; any loss of capacity is not counted."));
-    let (efficiency, basis) = by_load().or_else(by_air).or_else(by_cycle).or_else(by_power)?;
+    // The air misses what goes into moisture, and the refrigerant what goes into flash gas.
+    let by_both = || {
+        Some((
+            by_air()?.0.midpoint(by_cycle()?.0),
+            "The loss of efficiency that the indoor air and the refrigerant show, at an unchanged airflow.",
+        ))
+    };
+    let (efficiency, basis) = by_load().or_else(by_both).or_else(by_air).or_else(by_cycle).or_else(by_power)?;
     Some(((1.0 - efficiency).clamp(0.0, 0.9), basis)).filter(|(share, _)| !share.is_nan())
 }

@@ -86,7 +86,12 @@ impl Episode {
     }
 
     pub(crate) fn is_named(&self, cause: &Cause) -> bool {
-        self.finding.fault == cause.fault() && self.finding.point.ends_with(cause.point())
+        self.is_of(cause.fault(), cause.point())
+    }
+
+    /// Whether it goes by the name of a pattern with this `fault` and `point`.
+    pub(crate) fn is_of(&self, fault: &str, point: &str) -> bool {
+        self.finding.fault == fault && (point.is_empty() || self.votes.first().is_some_and(|vote| vote.point == point))
     }
 
     /// Whether it has had a sure name for days.
@@ -165,7 +170,7 @@ impl Episode {
         if self.is_raised() {
             self.progress = (self.progress - day).max(0.0);
         } else if strength >= 1.0 {
-            self.progress += day * (strength * strength / DAYS_TO_RAISE).min(1.0);
+            self.progress = (self.progress + day * (strength * strength / DAYS_TO_RAISE).min(1.0)).min(1.0);
         } else {
             self.progress -= 0.5 * day / DAYS_TO_RAISE;
         }

@@ -1,13 +1,16 @@
 //! Gives each day's causes and failed checks to the episodes that they continue, and starts and ends episodes.
 
-use subcool_core::{HOUR, Millis, State};
+use subcool_core::{DAY, HOUR, Millis, State};
 use subcool_hvac::{Circuit, Point, Role};
+
+use subcool_patterns::Pattern;
 
 use crate::causes::Cause;
 use crate::channel::Class;
 use crate::checks::Check;
 use crate::episode::{Episode, Signature};
-use crate::layout::{LOAD, OUTER};
+use crate::layout::{LOAD, Layout, OUTER};
+use crate::model::add_scaled;
 use crate::residuals::Residuals;
 use crate::statistics::weighted_mean;
 use crate::tuning::*;
@@ -17,6 +20,12 @@ use crate::{detail, energy};
 /// A level is a symptom from this many deviations on.
 const SYMPTOM: f32 = 1.5;
 const MAX_SYMPTOMS: usize = 6;
+/// The confidence that a second fault on one circuit needs.
+const SECOND_FAULT: f64 = 0.6;
+/// A check that fails again within this time must then pass this many times as long.
+const RELAPSE: Millis = 60 * DAY;
+const MAX_PATIENCE: f64 = 5.0;
+const CLOSE_RUNNER_UP: f64 = 0.05;
 /// A dismissed check is raised again when its evidence is this many times as strong.
 const WORSE: f64 = 1.5;
 
@@ -91,7 +100,7 @@ impl Unit {
         };
         let matched: Vec<_> = causes.iter().zip(by_name).map(by_likeness).collect();
 
-        let mut shown = None;
+        let (mut shown, mut explained) = (None, vec![0.0; today.changes.len()]);
         for (cause, known) in causes.iter().zip(matched) {
             let (first, last) = evidence.showing(today, &cause.signature);
             let place = match known {
@@ -102,9 +111,12 @@ impl Unit {
                     self.episodes.len() - 1
                 }
             };
+            add_scaled(&mut explained, &cause.signature, 1.0);
             let episode = &mut self.episodes[place];
             support(episode, cause.strength, evidence, (first, last));
-            if !lacks_witnesses(episode, evidence, today) {
+            // An instrument never renames a fault of the machine.
+            let would_become_an_instrument = cause.is_sensor() && !episode.is_sensor() && episode.is_established();
+            if !would_become_an_instrument && !lacks_witnesses(episode, evidence, today) {
                 describe(episode, cause, evidence, today, causes.len());
             }
             if episode.is_raised() || cause.strength >= 1.0 {
@@ -112,8 +124,7 @@ impl Unit {
             }
         }
         for place in waiting {
-            let explained = |response: usize| causes.iter().map(|cause| cause.signature[response]).sum::<f64>();
-            shown = shown.or(follow_unexplained(&mut self.episodes[place], evidence, explained));
+            shown = shown.or(follow_unexplained(&mut self.episodes[place], evidence, &explained));
         }
         self.raise_due();
         shown
@@ -130,11 +141,19 @@ impl Unit {
                 (letter(failure.circuit), failure.point.map(|it| it.to_string()).unwrap_or_default());
             // One failed point is one finding, and a model's account of a machine is fuller than a limit's.
             let is_covered = |it: &Episode| {
-                it.finding.circuit == circuit
-                    && if point.is_empty() { !it.is_sensor() } else { it.finding.point == point }
+                it.check != *name
+                    && it.finding.circuit == circuit
+                    && if point.is_empty() { it.check.is_empty() } else { it.finding.point == point }
             };
             let is_dismissed = self.dismissed.get(name).is_some_and(|dismissed| *strength < WORSE * dismissed);
             let episode = match known {
+                Some(place)
+                    if !self.episodes[place].is_raised()
+                        && self.episodes.iter().any(|it| it.is_raised() && is_covered(it)) =>
+                {
+                    self.episodes.remove(place);
+                    continue;
+                }
                 Some(place) => &mut self.episodes[place],
                 None if *strength < 1.0 || is_dismissed || self.episodes.iter().any(is_covered) => continue,
                 None => {
@@ -147,7 +166,14 @@ impl Unit {
                 }
             };
             if *strength < HOLD {
-                episode.contradict(*hours, 1.0, day.first_time);
+                // What has failed for long, or failed before, may only be resting.
+                let days = (episode.finding.last_evidence - episode.finding.start) as f64 / DAY as f64;
+                let has_relapsed = self
+                    .ended
+                    .iter()
+                    .any(|it| !point.is_empty() && it.point == point && it.end > Some(episode.finding.start - RELAPSE));
+                let patience = if has_relapsed { MAX_PATIENCE } else { (days / 10.0).clamp(1.0, MAX_PATIENCE) };
+                episode.contradict(*hours, if episode.expects_repair { 1.0 } else { 1.0 / patience }, day.first_time);
                 continue;
             }
             episode.support(*strength, *hours, day.last_time);
@@ -161,9 +187,20 @@ impl Unit {
     }
 
     fn raise_due(&mut self) {
-        for episode in self.episodes.iter_mut().filter(|episode| episode.is_due()) {
-            self.raised += 1;
-            episode.raise(self.raised);
+        for place in 0..self.episodes.len() {
+            // What a known fault's pattern leaves over is no second fault, unless it has a name of its own.
+            let own = &self.episodes[place];
+            let is_beside = |it: &Episode| {
+                it.is_raised() && it.check.is_empty() && !it.is_sensor() && it.finding.circuit == own.finding.circuit
+            };
+            if own.is_due()
+                && (own.finding.confidence >= SECOND_FAULT
+                    || !own.check.is_empty()
+                    || !self.episodes.iter().any(is_beside))
+            {
+                self.raised += 1;
+                self.episodes[place].raise(self.raised);
+            }
         }
     }
 }
@@ -175,8 +212,8 @@ fn could_be(episode: &Episode, cause: &Cause, evidence: &Evidence, today: &Resid
         let (share, plainness) = today.along(layout, &own.changes, |response| cause.signature[response]);
         share * plainness > 0.3 * today.distance(layout, &cause.signature)
     };
-    let would_become_an_instrument = cause.is_sensor() && !episode.is_sensor() && episode.is_established();
-    !would_become_an_instrument && episode.signature(evidence.class.0).is_none_or(is_alike)
+    episode.signature(evidence.class.0).is_none_or(is_alike)
+        || (!cause.is_sensor() && lacks_witnesses(episode, evidence, today))
 }
 
 /// Whether much of what showed the fault has no reading today. What is left must not rename it.
@@ -203,15 +240,31 @@ fn describe(episode: &mut Episode, cause: &Cause, evidence: &Evidence, today: &R
     let day = (view.observation.hours / FULL_DAY_HOURS).min(1.0);
     episode.vote(&cause.odds, day * cause.strength.min(2.0).powi(2));
     if let Ok(role) = episode.finding.point.parse::<Role>() {
-        let own = Point { circuit: view.circuit, role };
-        episode.finding.point =
-            if evidence.viewed.hours.exactly(own).is_some() { own } else { role.into() }.to_string();
+        // A log may hold only what its controller works out from the sensor.
+        let moved = class
+            .layout
+            .roles()
+            .zip(&cause.signature)
+            .filter(|(_, change)| **change != 0.0)
+            .filter_map(|(role, _)| role);
+        let mut points =
+            [role].into_iter().chain(moved).flat_map(|role| [Point { circuit: view.circuit, role }, role.into()]);
+        let measured = points.find(|point| evidence.viewed.hours.measured_points().any(|it| it == *point));
+        episode.finding.point = measured.unwrap_or(role.into()).to_string();
+    }
+    if let Some(sensor) = deciding_sensor(episode, cause, &class.layout) {
+        let (rival, sensor) = (episode.finding.runner_up.replace('_', " "), sensor.words());
+        episode.finding.check_first +=
+            &format!(" These sensors cannot rule out {rival}; measuring the {sensor} would.");
     }
     let shown_by_past =
         evidence.past.map_or(0.0, |past| past.along(&class.layout, &cause.signature, |it| past.changes[it]).0);
     let by_siblings = evidence.prefers_siblings && shown_by_past < 0.6;
     let (changes, seen) = (cause.signature.clone(), recent.changes.clone());
-    episode.remember(Signature { class: number, changes, seen, effort: evidence.effort(), by_siblings });
+    // What a fault looked like when it was plain is what must go before it can end.
+    if cause.strength >= 1.0 || episode.signature(number).is_none() {
+        episode.remember(Signature { class: number, changes, seen, effort: evidence.effort(), by_siblings });
+    }
 
     let mut symptoms: Vec<_> = detail::levels(class, view.circuit, recent)
         .zip(&cause.signature)
@@ -241,12 +294,25 @@ fn describe(episode: &mut Episode, cause: &Cause, evidence: &Evidence, today: &R
     episode.grade(share);
 }
 
+/// A reading that the unit lacks, in which the episode's fault and a close runner-up differ.
+fn deciding_sensor(episode: &Episode, cause: &Cause, layout: &Layout) -> Option<Role> {
+    let pattern = |fault: &str| cause.odds.iter().map(|(pattern, _)| *pattern).find(|pattern| pattern.fault == fault);
+    let finding =
+        Some(&episode.finding).filter(|it| it.runner_up_confidence >= CLOSE_RUNNER_UP && it.named_by != "person")?;
+    let (named, rival) = (pattern(&finding.fault)?, pattern(&finding.runner_up)?);
+    let middle = |pattern: &Pattern, role: Role| {
+        pattern.moves().find(|(it, _)| *it == role.name()).map_or(0.0, |(_, it)| it.least + it.most)
+    };
+    let gap = |role: Role| (middle(named, role) - middle(rival, role)).abs();
+    let mut by_hand = [Role::SuctionSuperheat, Role::DischargeTemp, Role::Subcooling]
+        .into_iter()
+        .filter(|&it| layout.position(it).is_none());
+    // Subcooling tells the faults of the high side apart, and any technician can take it.
+    by_hand.rfind(|&role| gap(role) > 0.0)
+}
+
 /// Follows an episode that none of today's causes continues. `explained` is what those account for in each response.
-fn follow_unexplained(
-    episode: &mut Episode,
-    evidence: &Evidence,
-    explained: impl Fn(usize) -> f64,
-) -> Option<(String, usize)> {
+fn follow_unexplained(episode: &mut Episode, evidence: &Evidence, explained: &[f64]) -> Option<(String, usize)> {
     let (hours, start) = (evidence.view.observation.hours, evidence.start_of(0));
     let Some(signature) = episode.signature(evidence.class.0).cloned() else {
         // It may not show in this mode at all.
@@ -255,13 +321,15 @@ fn follow_unexplained(
     };
     let today = evidence.today(signature.by_siblings).or(evidence.past.filter(|_| !episode.is_raised()))?;
     let (share, plainness) =
-        today.along(&evidence.class.1.layout, &signature.changes, |it| today.changes[it] - explained(it));
+        today.along(&evidence.class.1.layout, &signature.changes, |it| today.changes[it] - explained[it]);
     if episode.is_raised() && share >= GONE {
         let showing = evidence.showing(today, &signature.changes);
         support(episode, episode.strength, evidence, showing);
         return Some((episode.finding.fault.clone(), showing.0));
     }
-    if episode.is_raised() && (share.is_nan() || plainness < 0.5 * THRESHOLD) {
+    if episode.is_raised()
+        && (share.is_nan() || plainness < if lacks_witnesses(episode, evidence, today) { 1.0 } else { 0.5 } * THRESHOLD)
+    {
         return None;
     }
     // A plain fault that vanishes from one day to the next has been mended, whatever the weather.

@@ -22,6 +22,7 @@ pub(crate) struct Hours<'a> {
     points: Vec<(Point, Vec<f64>)>,
     measured: usize,
     derivations: Vec<Derivation>,
+    discarded: Vec<usize>,
 }
 
 impl<'a> Hours<'a> {
@@ -31,7 +32,14 @@ impl<'a> Hours<'a> {
             Some((trend.name.parse().ok()?, means)).filter(|_| trend.means.len() == day.samples.hours.len())
         };
         let points: Vec<_> = day.trends.iter().filter_map(point).collect();
-        Self { day, samples: &day.samples, measured: points.len(), points, derivations: Vec::new() }
+        Self {
+            day,
+            samples: &day.samples,
+            measured: points.len(),
+            points,
+            derivations: Vec::new(),
+            discarded: Vec::new(),
+        }
     }
 
     /// Adds all that follows from the measured points.
@@ -56,6 +64,11 @@ impl<'a> Hours<'a> {
         self.apply_derivations();
     }
 
+    /// Leaves `samples` out of all that follows.
+    pub(crate) fn discard(&mut self, samples: &[usize]) {
+        self.discarded.extend(samples);
+    }
+
     pub(crate) fn measured_points(&self) -> impl Iterator<Item = Point> {
         self.points[..self.measured].iter().map(|(point, _)| *point)
     }
@@ -77,7 +90,8 @@ impl<'a> Hours<'a> {
     /// The samples in which the circuit ran.
     pub(crate) fn running(&self, circuit: Option<Circuit>) -> impl Iterator<Item = usize> {
         let bits = circuit.map_or(u32::MAX, |circuit| 1 << (circuit.letter() as u8 - b'a'));
-        (0..self.samples.hours.len()).filter(move |&sample| self.samples.circuits[sample] & bits != 0)
+        (0..self.samples.hours.len())
+            .filter(move |&sample| self.samples.circuits[sample] & bits != 0 && !self.discarded.contains(&sample))
     }
 
     /// The hours that a sample stands for.
@@ -96,13 +110,16 @@ impl<'a> Hours<'a> {
             (Role::ChwLeavingTemp, 3.0),
             (Role::SupplyAirTemp, 7.0),
         ];
+        const COMMONEST: [Refrigerant; 4] =
+            [Refrigerant::R410A, Refrigerant::R134a, Refrigerant::R22, Refrigerant::R123];
         let circuit = circuits(self.measured_points()).into_iter().max_by_key(|&it| self.running(it).count())?;
         let pressure = self.usual(circuit, Role::SuctionPressure)?;
         let evaporating =
             CLUES.iter().find_map(|&(role, above)| Some(self.usual(circuit, role)? - above)).unwrap_or(5.0);
         let miss = |&fluid: &Refrigerant| (fluid, (Saturation::of(fluid).dew_temp(pressure) - evaporating).abs());
-        let misses: Vec<_> = Refrigerant::VARIANTS.iter().map(miss).filter(|(_, miss)| !miss.is_nan()).collect();
-        // The commonest fluids come first, and the clues are no better than a few kelvins.
+        // The clues are no better than a few kelvins, so the commonest fluids come first.
+        let fluids = COMMONEST.iter().chain(Refrigerant::VARIANTS);
+        let misses: Vec<_> = fluids.map(miss).filter(|(_, miss)| !miss.is_nan()).collect();
         let least = misses.iter().map(|(_, miss)| *miss).min_by(f64::total_cmp)?;
         misses.into_iter().find(|(_, miss)| *miss <= least + 3.0).map(|(fluid, _)| fluid)
     }

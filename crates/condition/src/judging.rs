@@ -11,6 +11,7 @@ use crate::checks;
 use crate::examples::Examples;
 use crate::following::{Evidence, letter};
 use crate::layout::Sink;
+use crate::model::add_scaled;
 use crate::residuals::{Recent, Residuals};
 use crate::siblings::Compared;
 use crate::tuning::*;
@@ -83,18 +84,18 @@ impl Unit {
         let (number, today) = (channel.class, viewed.hours.day.start);
         let class = &context.classes[number];
         let unjudged = |state| Judged { class, state, residuals: None, strength: 0.0, fault: None };
-        let mut doubted = vec![false; view.residuals.changes.len()];
+        let mut errors = vec![0.0; view.residuals.changes.len()];
         if viewed.is_healthy {
             if let Some(siblings) = &compared.siblings {
                 let offsets = channel.excused.iter_mut().zip(&siblings.changes).filter(|(_, change)| !change.is_nan());
                 offsets.for_each(|(excused, change)| *excused += 0.5 * change);
             }
-            channel.learn(class, &view.observation, &view.residuals, &doubted);
+            channel.learn(class, &view.observation, &view.residuals, &errors);
             return unjudged(State::Learning);
         }
         let is_in_range = channel.is_ready() && view.residuals.novelty < OUT_OF_RANGE;
         let obstacle = if channel.is_ready() { State::OutOfRange } else { State::Learning };
-        let has_readings = 2 * view.residuals.changes.iter().filter(|it| !it.is_nan()).count() >= doubted.len().min(4);
+        let has_readings = 2 * view.residuals.changes.iter().filter(|it| !it.is_nan()).count() >= errors.len().min(4);
         let (past, siblings) =
             (Some(compared.past).filter(|_| is_in_range && has_readings), compared.siblings.filter(|_| has_readings));
         let recent_past = past.as_ref().map(|it| channel.against_past.follow(it, today, hours));
@@ -112,31 +113,33 @@ impl Unit {
         let circumstances =
             Circumstances { heats: class.layout.heats, metering: view.metering, ..Circumstances::default() };
         let circuit = letter(view.circuit);
-        let open: Vec<_> = self
-            .episodes
-            .iter()
-            .filter(|it| it.is_raised() && it.finding.circuit == circuit)
-            .map(|it| &it.finding)
-            .collect();
-        let is_open =
-            |pattern: &Pattern| open.iter().any(|it| it.fault == pattern.fault && it.point.ends_with(&pattern.point));
-        let explain = |recent: &Option<Residuals>| {
-            let explain =
-                |it| causes::explain(class, it, (&patterns, circumstances), &is_open, context.settings.threshold);
+        let open = || self.episodes.iter().filter(|it| it.is_raised() && it.finding.circuit == circuit);
+        let is_open = |pattern: &Pattern| open().any(|it| it.is_of(&pattern.fault, &pattern.point));
+        let explain = |recent: &Option<Residuals>, margin: f64| {
+            let explain = |it| {
+                causes::explain(class, it, (&patterns, circumstances), &is_open, margin * context.settings.threshold)
+            };
             recent.as_ref().map(explain).unwrap_or_default()
         };
-        let (mut own, mut by_siblings) = (explain(&recent_past), explain(&recent_siblings));
+        let (mut own, mut by_siblings) = (explain(&recent_past, 1.0), explain(&recent_siblings, SIBLING_MARGIN));
         // Unlike machines differ in ways that fit no pattern.
-        by_siblings.retain(|cause| cause.pattern.is_some());
+        by_siblings.retain(|cause| cause.pattern.is_some() && !cause.is_mended);
+        if recent_siblings.as_ref().is_some_and(|recent| !accounts_for(&by_siblings, class, recent)) {
+            by_siblings.clear();
+        }
+        // Each site chooses its own water flows: two thirds of a neighbour's is a usual design.
+        by_siblings.retain(|cause| !matches!(cause.fault(), "low_condenser_flow" | "low_evaporator_flow"));
         let suspected = own.len();
-        own.retain(|cause| !is_a_return_to_health(class, cause, recent_past.as_ref(), recent_siblings.as_ref()));
+        own.retain(|cause| {
+            !cause.is_mended && !is_a_return_to_health(class, cause, recent_past.as_ref(), recent_siblings.as_ref())
+        });
         let has_recovered = own.len() < suspected && own.is_empty();
 
         let strongest = |causes: &[Cause]| {
             causes.iter().filter(|it| it.pattern.is_some()).map(|it| it.strength).fold(0.0, f64::max)
         };
         let prefers_siblings =
-            strongest(&by_siblings) > 1.3 * strongest(&own) || (past.is_none() && siblings.is_some());
+            strongest(&by_siblings) > 1.1 * strongest(&own) || (past.is_none() && siblings.is_some());
         let (causes, recent) = if prefers_siblings { (by_siblings, &recent_siblings) } else { (own, &recent_past) };
         let mut judged = unjudged(if has_readings { obstacle } else { State::BadData });
         if let Some(recent) = recent {
@@ -156,21 +159,18 @@ impl Unit {
 
         let mut may_learn = true;
         for episode in self.episodes.iter().filter(|it| it.check.is_empty() && it.finding.circuit == circuit) {
-            let moved = episode
-                .signatures
-                .iter()
-                .find(|it| it.class == number)
-                .map(|it| it.changes.iter().map(|&change| change != 0.0));
-            match moved {
-                Some(moved) if episode.is_sensor() => {
-                    doubted.iter_mut().zip(moved).for_each(|(doubted, moved)| *doubted |= moved)
+            match episode.signature(number) {
+                Some(signature) if episode.is_sensor() && episode.is_raised() => {
+                    add_scaled(&mut errors, &signature.changes, 1.0)
                 }
-                _ => may_learn &= !episode.is_raised() && episode.strength < 1.0,
+                // A suspicion from another mode may have to wait half a year for its test.
+                None => may_learn &= !episode.is_raised(),
+                Some(_) => may_learn &= !episode.is_raised() && episode.strength < 1.0,
             }
         }
         let channel = &mut self.channels[view.channel];
         if may_learn {
-            channel.learn(class, &view.observation, &view.residuals, &doubted);
+            channel.learn(class, &view.observation, &view.residuals, &errors);
         }
         if let Some(recent) = recent_past.filter(|_| causes.is_empty() && may_learn) {
             let words = adopt_change_for_the_better(channel, class, &recent, has_recovered);
@@ -179,6 +179,13 @@ impl Unit {
         judged.residuals = if prefers_siblings { siblings } else { past };
         judged
     }
+}
+
+/// Whether `causes` leave little of the residuals over.
+fn accounts_for(causes: &[Cause], class: &Class, residuals: &Residuals) -> bool {
+    let mut left = residuals.changes.clone();
+    causes.iter().for_each(|cause| add_scaled(&mut left, &cause.signature, -1.0));
+    residuals.distance(&class.layout, &left) < LEFT_OVER * residuals.distance(&class.layout, &residuals.changes)
 }
 
 /// Whether a change from the unit's own past only undoes a fault that it had all along.

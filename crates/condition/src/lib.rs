@@ -8,11 +8,13 @@
 //! 3. finds the `causes` of what differs, and gives them to the episodes that it is `following`;
 //! 4. learns from the day, unless a fault shows in it.
 
+mod balance;
 mod causes;
 mod channel;
 mod checks;
 mod day;
 mod detail;
+mod disturbances;
 mod energy;
 mod episode;
 mod examples;

@@ -106,7 +106,7 @@ fn start_of(row: usize) -> usize {
 }
 
 /// Over the shorter of the two. Four sums let it share vector instructions, and give the same on every processor.
-fn dot(left: &[f64], right: &[f64]) -> f64 {
+pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     let length = left.len().min(right.len());
     let ((left, left_rest), (right, right_rest)) = (left[..length].as_chunks::<4>(), right[..length].as_chunks::<4>());
     let mut sums = [0.0; 4];
@@ -116,6 +116,6 @@ fn dot(left: &[f64], right: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
-fn add_scaled(sums: &mut [f64], values: &[f64], scale: f64) {
+pub(crate) fn add_scaled(sums: &mut [f64], values: &[f64], scale: f64) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }

@@ -9,8 +9,6 @@ use crate::layout::{Layout, Sink};
 pub(crate) struct Tolerance {
     /// The standard deviation over months, from sensors that creep, filters that load and coils that gather dust.
     pub drift: f64,
-    /// That from weather which no sensor sees, mostly humidity. Siblings share it.
-    pub weather: f64,
     /// The least scatter of hourly means about the model.
     pub scatter: f64,
     /// The standard deviation among new machines of one make, with their sensors' errors.
@@ -50,31 +48,30 @@ pub(crate) const RESPONSES: [Role; 18] = {
 /// ordinary dirt between services moves its saturation temperature by about 0.5 K, and a water tube's by 0.2 K.
 pub(crate) fn tolerance(role: Option<Role>, layout: &Layout) -> Tolerance {
     use Role::*;
-    let (on_water, wet_coil) = (layout.sink == Sink::Water, layout.has_wet_coil());
+    let on_water = layout.sink == Sink::Water;
     let high_side = if on_water { 0.25 } else { 0.5 };
-    let humidity = if wet_coil { 0.6 } else { 0.0 };
-    let (drift, weather, scatter, make, harm) = match role {
-        Some(Subcooling) => (0.4, 0.1, if on_water { 0.2 } else { 0.4 }, 0.7, 0.0),
-        Some(SuctionSuperheat) => (0.6, 0.3 * humidity, 0.5, 1.0, 1.0),
-        Some(CondApproach) => (0.2, 0.0, 0.1, 0.3, 1.0),
-        Some(CondensingTemp) => (high_side, 0.5 * humidity, high_side, 1.3 * high_side, 1.0),
-        Some(LiquidLineTemp) => (high_side + 0.1, 0.5 * humidity, high_side, 1.6 * high_side, 0.0),
-        Some(EvaporatingTemp) => (0.45, humidity, 0.35, 0.6, -1.0),
-        Some(EvapApproach) => (0.45, 0.0, 0.25, 0.5, 1.0),
-        Some(SuctionTemp) => (0.6, humidity, 0.5, 1.0, 0.0),
-        Some(SupplyAirTemp) => (0.5, humidity, 0.4, 0.7, 0.0),
-        Some(DischargeSuperheat | DischargeTemp) => {
-            (1.3, 0.5, 1.0, 2.0, if role == Some(DischargeTemp) { 0.0 } else { 1.0 })
-        }
-        Some(OilSumpTemp | OilFeedTemp) => (0.7, 0.4, 0.5, 2.0, 1.0),
-        Some(Power) => (0.03, 0.01, 0.025, 0.04, 1.0),
-        Some(CwDeltaT) => (0.05, 0.0, 0.03, 0.06, 1.0),
-        Some(CwFlow | ChwFlow) => (0.035, 0.0, 0.02, 0.08, -1.0),
-        Some(EevPosition) => (0.06, 0.02, 0.04, 0.08, 1.0),
-        _ => (0.03, 0.0, 0.02, f64::INFINITY, 0.0),
+    let (drift, scatter, make, harm) = match role {
+        Some(Subcooling) if on_water => (0.25, 0.2, 0.5, 0.0),
+        Some(Subcooling) => (0.35, 0.3, 0.7, 0.0),
+        Some(SuctionSuperheat) => (0.55, 0.5, 1.0, 1.0),
+        Some(CondApproach) => (0.2, 0.1, 0.3, 1.0),
+        Some(CondensingTemp) => (high_side, high_side, 1.3 * high_side, 1.0),
+        Some(LiquidLineTemp) => (high_side + 0.05, high_side, 1.6 * high_side, 0.0),
+        Some(EvaporatingTemp) => (0.35, 0.35, 0.55, -1.0),
+        Some(EvapApproach) => (0.45, 0.25, 0.5, 1.0),
+        Some(SuctionTemp) => (0.55, 0.5, 1.0, 0.0),
+        Some(SupplyAirTemp) => (0.45, 0.4, 0.7, 0.0),
+        Some(DischargeSuperheat) => (0.8, 0.9, 1.6, 1.0),
+        Some(DischargeTemp) => (1.0, 1.0, 1.8, 0.0),
+        Some(OilSumpTemp | OilFeedTemp) => (0.8, 0.5, 2.0, 1.0),
+        Some(Power) => (0.03, 0.025, 0.04, 1.0),
+        Some(CwDeltaT) => (0.05, 0.03, 0.06, 1.0),
+        Some(CwFlow | ChwFlow) => (0.035, 0.02, 0.08, -1.0),
+        Some(EevPosition) => (0.04, 0.04, 0.07, 1.0),
+        _ => (0.03, 0.02, f64::INFINITY, 0.0),
     };
     let proportional = matches!(role, Some(Power | CwDeltaT | CwFlow | ChwFlow | EevPosition) | None);
-    Tolerance { drift, weather, scatter, make, proportional, harm }
+    Tolerance { drift, scatter, make, proportional, harm }
 }
 
 /// How a response follows the sink, the source and the load before anything is learnt: for each K, and for each

@@ -4,7 +4,7 @@
 
 use subcool_hvac::{Metering, Role};
 
-use crate::channel::{Channel, Class, Observation};
+use crate::channel::{Channel, Class, HUMIDITY, Observation};
 use crate::residuals::Residuals;
 use crate::statistics::{centre_and_spread, median};
 use crate::tuning::*;
@@ -45,24 +45,28 @@ pub(crate) fn compare<'a>(class: &Class, own: Member, others: impl Iterator<Item
     siblings.truncate(MAX_SIBLINGS);
 
     let witnesses: Vec<_> = siblings.iter().filter(|it| it.is_sound && it.residuals.novelty < FAMILIAR).collect();
-    let (mut shared, mut deviations) = (vec![0.0; tolerances.len()], own.residuals.deviations.clone());
-    for (response, tolerance) in tolerances.iter().enumerate() {
-        let mut weather = tolerance.weather;
-        if witnesses.len() >= MIN_SIBLINGS {
+    let mut past = own.residuals.clone();
+    let mut shared = vec![0.0; tolerances.len()];
+    if witnesses.len() >= MIN_SIBLINGS {
+        for (response, (shared, tolerance)) in shared.iter_mut().zip(&tolerances).enumerate() {
             // All may gather dirt together, so only as much is put down to the weather as weather can do.
-            let limit = 2.5 * tolerance.weather + tolerance.drift;
-            let usual = median(witnesses.iter().map(|it| it.residuals.changes[response])).unwrap_or(0.0);
-            (shared[response], weather) = (usual.clamp(-limit, limit), 0.5 * weather);
+            let limit = 2.5 * past.disturbances[HUMIDITY][response].abs() + tolerance.drift;
+            *shared =
+                median(witnesses.iter().map(|it| it.residuals.changes[response])).unwrap_or(0.0).clamp(-limit, limit);
         }
-        deviations[response] = deviations[response].hypot(weather);
+        past.disturbances[HUMIDITY].iter_mut().for_each(|change| *change *= UNSHARED_WEATHER);
+        past = past.against(
+            past.expected.iter().zip(&shared).map(|(own, shared)| own + shared).collect(),
+            past.deviations.clone(),
+        );
     }
-    let expected = own.residuals.expected.iter().zip(&shared).map(|(expected, shared)| expected + shared).collect();
-    let past = own.residuals.against(expected, deviations);
-    let siblings = (siblings.len() >= MIN_SIBLINGS).then(|| against_siblings(class, own, &siblings, &shared)).flatten();
+    let siblings = (siblings.len() >= MIN_SIBLINGS)
+        .then(|| against_siblings(class, Member { residuals: &past, ..own }, &siblings, &shared))
+        .flatten();
     Compared { past, siblings }
 }
 
-/// `None` if the circuit is like a minority of them, which are then another make.
+/// `None` if they are not of one make, or if the circuit is like a minority of them, which are then another.
 fn against_siblings(class: &Class, own: Member, siblings: &[Member], shared: &[f64]) -> Option<Residuals> {
     let (terms, hours) = (&own.observation.mean_terms, own.observation.hours);
     let (mut expected, mut deviations, mut offsets) = (Vec::new(), Vec::new(), vec![Vec::new(); siblings.len()]);
@@ -71,10 +75,13 @@ fn against_siblings(class: &Class, own: Member, siblings: &[Member], shared: &[f
     for (response, tolerance) in class.tolerances().iter().enumerate() {
         let said: Vec<_> = siblings.iter().map(|it| it.channel.model.predict(response, terms)).collect();
         let (centre, spread) = centre_and_spread(said.iter().copied()).unwrap_or((f64::NAN, f64::NAN));
+        if spread > UNLIKE * tolerance.make {
+            return None;
+        }
         offsets.iter_mut().zip(said).for_each(|(offsets, said)| offsets.push(said - centre));
         let noise = own.channel.scatter(response) * (0.5 + 1.0 / hours.max(0.25)).sqrt();
         expected.push(centre + shared[response] + own.channel.excused[response]);
-        deviations.push((margin * spread).max(tolerance.make).hypot(0.5 * tolerance.weather).hypot(noise));
+        deviations.push((margin * spread).max(tolerance.make).hypot(noise));
     }
     let residuals = own.residuals.against(expected, deviations);
     let is_alike = |offsets: &&Vec<f64>| residuals.along(&class.layout, &residuals.changes, |it| offsets[it]).0 > 0.6;

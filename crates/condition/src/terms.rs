@@ -36,7 +36,7 @@ pub(crate) fn each(layout: &Layout, origin: &[f64; 4], conditions: &Conditions, 
     term(load, 8.0);
     term(outer, 4.0);
     term(inner, 3.0);
-    term(outer * outer, 0.7);
+    term(outer * outer, 1.0);
     term(conditions.warm_up[0], 15.0);
     term(conditions.warm_up[1], 15.0);
     if layout.drivers[LOAD].is_some() {
@@ -47,17 +47,19 @@ pub(crate) fn each(layout: &Layout, origin: &[f64; 4], conditions: &Conditions, 
         term(conditions.shared, 1.0);
     }
     if layout.drivers[FAN].is_some() {
+        // Fans move the head by tens of kelvins, and a pump by a few.
+        let reach = if layout.sink == Sink::Air { 1.0 } else { 0.3 };
         term(fan, 8.0);
-        term(fan * fan, 3.0);
-        term(fan * load, 3.0);
-        term(fan * outer, 2.0);
+        term(fan * fan, 3.0 * reach);
+        term(fan * load, 3.0 * reach);
+        term(fan * outer, 2.0 * reach);
     }
     if layout.drivers[OUTER].is_some() {
         // The head pressure, which is what fans answer, rises with the load as well as with the weather.
         let along =
             conditions.drivers[OUTER] + if layout.sink == Sink::Air && !layout.heats { 4.0 * load } else { 0.0 };
         let (first, height) =
-            (if layout.heats { -18.0 } else { 4.0 }, if layout.sink == Sink::Air { 2.5 } else { 1.5 });
+            (if layout.heats { -18.0 } else { 4.0 }, if layout.sink == Sink::Air { 2.5 } else { 2.0 });
         for bump in 0..BUMPS {
             let distance = ((along - first) / BUMP_SPACING - bump as f64).abs() / 1.5;
             term(if distance < 1.0 { (1.0 - distance * distance).powi(2) } else { 0.0 }, height);

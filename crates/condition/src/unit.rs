@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use subcool_core::{DAY, HOUR, Millis};
 use subcool_hvac::{Circuit, Metering, Mode, Point, Role};
 
+use crate::balance::{self, Balance};
 use crate::channel::{Channel, Class, Observation};
 use crate::checks::{self, Check, Habits};
 use crate::episode::Episode;
@@ -13,14 +14,16 @@ use crate::hours::{Hours, circuits};
 use crate::layout::Layout;
 use crate::residuals::Residuals;
 use crate::siblings::Member;
+use crate::tuning::OUT_OF_RANGE;
 use crate::{Finding, Settings, UnitDay};
 
 /// A flow is varied on purpose once it has left its level by this share, and come back, on this many days.
 const VARIED_FLOW: (f64, u32) = (0.08, 3);
 /// No fault moves a flow or a power by more than this logarithm while the machine still runs. A meter's scale does.
 const RESCALED: f64 = 0.9;
-/// A model that has lacked a driver for this long gives way to one that does without.
-const DRIVER_LOST: Millis = 14 * DAY;
+/// A model that has lacked a driver for this long gives way to one that does without; later if a finding asks for
+/// the instrument to be mended.
+const DRIVER_LOST: (Millis, Millis) = (14 * DAY, 120 * DAY);
 /// A point that is gone, and a change for the better, are mentioned for this long.
 const REMARKED_FOR: Millis = 90 * DAY;
 
@@ -115,16 +118,29 @@ impl Unit {
 
         let mut checks = self.check_points(&hours);
         set_failed_aside(&mut hours, &checks);
+        let margins = checks::of_saturation(&hours, named.is_some());
+        set_failed_aside(&mut hours, &margins);
+        checks.extend(margins);
+        // One good day does not clear an instrument, unless only a model can tell that it is good.
+        let is_checked =
+            |episode: &&Episode| episode.is_raised() && checks.iter().any(|check| check.name == episode.check);
+        self.episodes
+            .iter()
+            .filter(is_checked)
+            .filter_map(|it| it.finding.point.parse().ok())
+            .for_each(|point| hours.set_aside(point));
         self.follow_flows(&hours);
         // What came before a service says nothing of the machine after it.
         let since =
             unit.notes.services.iter().copied().filter(|&time| time < day.start + DAY).max().unwrap_or(Millis::MIN);
+        let (balance, bad_hours) = self.check_balance(&mut hours, since, classes, settings);
+        hours.discard(&bad_hours);
         let mut views = self.views(&hours, since, classes, settings);
-        let meters = self.check_meters(&hours, &views, classes);
-        if set_failed_aside(&mut hours, &meters) {
+        let scales = self.check_scales(&views, classes);
+        if set_failed_aside(&mut hours, &scales) {
             views = self.views(&hours, since, classes, settings);
         }
-        checks.extend(meters);
+        checks.extend(balance.into_iter().chain(scales));
         let middle = day.first_time.midpoint(day.last_time);
         let is_healthy = unit.notes.healthy.iter().any(|period| period.contains(&middle));
         Viewed { hours, views, checks, is_healthy, knows_refrigerant: self.guessed_refrigerant.is_none() }
@@ -139,7 +155,13 @@ impl Unit {
                 self.habits.insert(trend.name.clone(), Default::default());
             }
             let Some((habits, last_day)) = self.habits.get_mut(&trend.name) else { continue };
-            *last_day = hours.day.start;
+            if trend.means.is_empty()
+                || trend.dead > 0.0
+                || trend.dropped > 0
+                || trend.means.iter().any(|mean| !mean.is_nan())
+            {
+                *last_day = hours.day.start;
+            }
             checks.extend(habits.check_alive(point, trend, settled));
             checks.extend(habits.check_steady(point, trend, settled));
         }
@@ -158,34 +180,47 @@ impl Unit {
         }
     }
 
-    fn check_meters(&self, hours: &Hours, views: &[View], classes: &[Class]) -> Vec<Check> {
-        let change = |view: &View, role| {
-            let channel = Some(&self.channels[view.channel])
-                .filter(|it| it.is_ready() && view.residuals.novelty < crate::tuning::OUT_OF_RANGE)?;
-            Some(view.residuals.changes[classes[channel.class].layout.position(role)?]).filter(|it| !it.is_nan())
+    /// How far a proportional response is from the unit's own past, if that can be said.
+    fn change(&self, view: &View, role: Role, classes: &[Class]) -> Option<f64> {
+        let channel =
+            Some(&self.channels[view.channel]).filter(|it| it.is_ready() && view.residuals.novelty < OUT_OF_RANGE)?;
+        Some(view.residuals.changes[classes[channel.class].layout.position(role)?]).filter(|it| !it.is_nan())
+    }
+
+    /// Sets aside the meter that the heat balance blames, or else gives the samples in which it failed all the same.
+    fn check_balance(
+        &self,
+        hours: &mut Hours,
+        since: Millis,
+        classes: &[Class],
+        settings: &Settings,
+    ) -> (Option<Check>, Vec<usize>) {
+        let Some(balance) = Balance::of(hours) else { return Default::default() };
+        let open =
+            self.episodes.iter().find(|it| it.check == balance::CHECK).and_then(|it| it.finding.point.parse().ok());
+        let blame = || {
+            // The condenser's flow is a suspect, so the power is compared without it.
+            let mut others = hours.clone();
+            others.set_aside(Role::CwFlow.into());
+            let (mut unit, mut classes) = (self.clone(), classes.to_vec());
+            let views = unit.views(&others, since, &mut classes, settings);
+            balance.blame(hours, views.first().and_then(|view| unit.change(view, Role::Power, &classes)))
         };
-        let mut checks = Vec::new();
-        for (view, role) in views.iter().flat_map(|view| [Role::Power, Role::CwFlow].map(|role| (view, role))) {
-            let (Some(change), point) = (change(view, role), Point { circuit: view.circuit, role }) else { continue };
+        if open.is_none() && balance.strength() < 1.0 {
+            return (Some(balance.check(Role::CwFlow.into())), balance.failed_samples);
+        }
+        let blamed = open.unwrap_or_else(blame);
+        hours.set_aside(blamed);
+        (Some(balance.check(blamed)), Vec::new())
+    }
+
+    fn check_scales(&self, views: &[View], classes: &[Class]) -> Vec<Check> {
+        let check = |(view, role): (&View, Role)| {
+            let (change, point) = (self.change(view, role, classes)?, Point { circuit: view.circuit, role });
             let sign = || format!("{} reads {:.3} times what it did", point.words(), change.exp());
-            checks.push(Check::of_instrument("scale", point, change.abs() / RESCALED, view.observation.hours, sign));
-        }
-        if let Some((balance, settled)) =
-            checks::heat_balance(hours).filter(|_| checks.iter().all(|it| it.strength < 1.0))
-        {
-            let blamed = self
-                .episodes
-                .iter()
-                .find(|it| it.check == checks::BALANCE_CHECK)
-                .and_then(|it| it.finding.point.parse().ok());
-            let power = views.first().and_then(|view| change(view, Role::Power));
-            checks.push(checks::of_balance(
-                balance,
-                settled,
-                blamed.unwrap_or_else(|| checks::blame(hours, balance, power)),
-            ));
-        }
-        checks
+            Some(Check::of_instrument("scale", point, change.abs() / RESCALED, view.observation.hours, sign))
+        };
+        views.iter().flat_map(|view| [Role::Power, Role::CwFlow].map(|role| (view, role))).filter_map(check).collect()
     }
 
     fn views(&mut self, hours: &Hours, since: Millis, classes: &mut Vec<Class>, settings: &Settings) -> Vec<View> {
@@ -226,9 +261,10 @@ impl Unit {
         let known = self.channels.iter().position(|it| (it.circuit, it.mode) == (letter, mode as u32));
         // A fault's witnesses must not be replaced while it is open.
         let is_free = !self.episodes.iter().any(|it| it.is_raised() && it.check.is_empty());
+        let patience = if self.episodes.iter().any(Episode::is_sensor) { DRIVER_LOST.1 } else { DRIVER_LOST.0 };
         let is_outdated = |channel: &Channel| {
             let own = &classes[channel.class].layout;
-            let lost_driver = own.drivers != layout.drivers && hours.day.start - channel.last_learnt > DRIVER_LOST;
+            let lost_driver = own.drivers != layout.drivers && hours.day.start - channel.last_learnt > patience;
             is_free && layout.is_usable() && (layout.improves_on(own) || lost_driver)
         };
         let channel = match known.filter(|&known| !is_outdated(&self.channels[known])) {
@@ -254,8 +290,8 @@ impl Unit {
         if let Some(flow) = class.layout.position(Role::ChwFlow).filter(|_| varies_chw) {
             observation.readings.iter_mut().for_each(|readings| readings[flow] = f64::NAN);
         }
-        let residuals = own.compare(class, &mut observation);
-        let metering = hours.day.metering.parse().ok().or_else(|| own.likely_metering(class, &observation));
+        let metering = hours.day.metering.parse().ok().or_else(|| own.likely_metering(&class.layout));
+        let residuals = own.compare(class, &mut observation, metering);
         Some(View { channel, circuit, samples, observation, residuals, metering })
     }
 }

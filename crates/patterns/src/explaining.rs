@@ -1,181 +1,258 @@
 //! Explains the residuals of whole days by one fault, or by two together.
 
+use crate::fitting::{Fit, MAX_UNKNOWNS, fit};
 use crate::library::{Circumstances, Pattern};
 use crate::matching::{Matcher, Residual, Term, least_misfit, term};
 
-/// Days average away what is not lasting, and that is counted in their deviations. This share of them is noise.
+/// A deviation leaves a margin for the worst of healthy machines. This share of it is what a usual one shows.
 const NOISE_SHARE: f64 = 0.7;
 /// No pattern is exact, so a residual is uncertain by this share of itself, and by this one of the largest.
 const LOOSENESS: (f64, f64) = (0.1, 0.04);
-/// The misfit of an unknown cause: this share of the misfit of no fault at all, and a fixed price.
-const UNKNOWN: (f64, f64) = (0.35, 6.0);
+/// A range this many deviations wide spreads a pattern's likelihood twice as thin as an exact figure.
+const THINNING_WIDTH: f64 = 3.5;
+/// A fault moves its sensors together, so their ranges thin it out less than independent ones would.
+const INDEPENDENCE: f64 = 0.7;
+/// The odds that a known fault is still the cause, against a new one.
+const STAYING: f64 = 2.0;
+/// The logarithm of the odds against a cause that no pattern describes.
+const UNKNOWN_PRICE: f64 = 4.0;
 /// The odds of two faults beginning together, and of a second beside one that is known, against one alone.
-const PAIR_ODDS: (f64, f64) = (0.005, 0.03);
-/// One fault that fits this well needs no second.
-const GOOD_FIT: f64 = 4.0;
+const PAIR_ODDS: (f64, f64) = (0.005, 0.05);
+/// One fault that fits this well needs no second. Otherwise one of the two is among this many that fit best alone.
+const GOOD_FIT: f64 = 3.0;
+const PAIRED: usize = 2;
+/// The faults whose patterns, turned round, are what a service does.
+const MENDABLE: [&str; 4] = ["condenser_fouling", "non_condensables", "excess_oil", "low_condenser_flow"];
+const NEVER_TOGETHER: [&str; 2] = ["refrigerant_leak", "refrigerant_overcharge"];
 
 /// One fault's part in an explanation.
 #[derive(Debug)]
 pub struct Part<'a> {
     pub pattern: &'a Pattern,
+    /// Whether the fault has gone, not come.
+    pub is_mended: bool,
     /// Each fault that could have this part, with its probability.
     pub odds: Vec<(&'a Pattern, f64)>,
     /// What it accounts for in each residual.
     pub changes: Vec<f64>,
 }
 
+/// What is known of a pattern's fault on this unit before its residuals are looked at.
+#[derive(Clone, Copy, Debug)]
+pub struct Outlook {
+    /// Whether the unit is known to have it.
+    pub is_open: bool,
+    /// The factor on the pattern's prior.
+    pub odds: f64,
+}
+
 /// One pattern, with one sign, laid over the residuals.
 struct Candidate<'a> {
     pattern: &'a Pattern,
     terms: Vec<Term>,
+    is_open: bool,
+    is_mended: bool,
+    prior: f64,
 }
 
-/// Candidates by their place, each with its severity.
+/// One or two candidates, by their place.
 struct Hypothesis {
-    members: Vec<(usize, f64)>,
+    members: Vec<usize>,
+    fit: Fit,
     score: f64,
 }
 
+/// The residuals that are there, and all that is laid over them, in deviations.
+struct Problem<'a> {
+    residuals: Vec<f64>,
+    disturbances: Vec<Vec<f64>>,
+    candidates: Vec<Candidate<'a>>,
+}
+
 impl<'a> Matcher<'a> {
-    /// No part at all if an unknown cause is likelier. `is_open` tells the faults that the unit is known to have.
+    /// No part at all if an unknown cause is likelier.
+    ///
+    /// Each of `disturbances` is how far the residuals move together, in one standard deviation of something that no
+    /// sensor shows.
     pub fn explain(
         &self,
         residuals: &[Residual],
+        disturbances: &[Vec<f64>],
         circumstances: Circumstances,
-        is_open: &dyn Fn(&Pattern) -> bool,
+        outlook: &dyn Fn(&Pattern) -> Outlook,
     ) -> Vec<Part<'a>> {
         let size = |it: &Residual| (it.change / it.deviation).abs();
         let largest = residuals.iter().map(size).fold(0.0, f64::max);
-        let doubt = |it: &Residual| NOISE_SHARE.hypot(LOOSENESS.0 * size(it)).hypot(LOOSENESS.1 * largest);
-        let scales: Vec<_> = residuals.iter().map(|it| 1.0 / (it.deviation * doubt(it))).collect();
-        let present: Vec<_> = (0..residuals.len()).filter(|&index| scales[index].is_finite()).collect();
-        let no_fault: f64 = present.iter().map(|&index| (residuals[index].change * scales[index]).powi(2)).sum();
+        let doubt = |it: &Residual| {
+            (NOISE_SHARE.powi(2) + (LOOSENESS.0 * size(it)).powi(2) + (LOOSENESS.1 * largest).powi(2)).sqrt()
+        };
+        let scales = residuals.iter().map(|it| 1.0 / (it.deviation * doubt(it)));
+        let present: Vec<_> = scales.enumerate().filter(|(_, scale)| scale.is_finite()).collect();
 
         let mut candidates = Vec::new();
         for (pattern, moves) in self.patterns.iter().filter(|(pattern, _)| pattern.holds(circumstances)) {
             let terms: Vec<_> =
-                present.iter().map(|&index| term(residuals[index], moves[index], scales[index], 1.0)).collect();
+                present.iter().map(|&(index, scale)| term(residuals[index], moves[index], scale, 1.0)).collect();
             // A fault that is sure to move none of the unit's sensors cannot be told by them.
             if terms.iter().any(|term| term.least > 0.0 || term.most < 0.0) {
-                let turned = terms.iter().map(|it| Term { least: -it.most, most: -it.least, ..*it });
-                candidates.extend(pattern.either_way.then(|| Candidate { pattern, terms: turned.collect() }));
-                candidates.push(Candidate { pattern, terms });
+                let agreement: f64 = terms.iter().map(|it| it.residual * (it.least + it.most)).sum();
+                let turned = || terms.iter().map(|it| Term { least: -it.most, most: -it.least, ..*it }).collect();
+                let Outlook { is_open, odds } = outlook(pattern);
+                let prior = odds * pattern.prior.unwrap_or(1.0);
+                if agreement < 0.0 && MENDABLE.contains(&pattern.fault.as_str()) {
+                    candidates.push(Candidate { pattern, terms: turned(), is_open: false, is_mended: true, prior });
+                }
+                let terms = if agreement < 0.0 && pattern.either_way { turned() } else { terms };
+                let prior = if is_open { STAYING * prior } else { prior };
+                candidates.push(Candidate { pattern, terms, is_open, is_mended: false, prior });
             }
         }
-        let mut hypotheses = hypotheses(&candidates, is_open);
-        hypotheses.sort_by(|a, b| b.score.total_cmp(&a.score));
-        let unknown = -(UNKNOWN.0 * no_fault + UNKNOWN.1) / 2.0;
-        let Some(best) = hypotheses.first().filter(|best| best.score > unknown) else { return Vec::new() };
-
-        let name = |&(candidate, _): &(usize, f64)| {
-            (&candidates[candidate].pattern.fault, &candidates[candidate].pattern.point)
+        let scaled = |values: &Vec<f64>| present.iter().map(|&(index, scale)| values[index] * scale).collect();
+        let problem = Problem {
+            residuals: scaled(&residuals.iter().map(|it| it.change).collect()),
+            disturbances: disturbances.iter().take(MAX_UNKNOWNS - 2).map(scaled).collect(),
+            candidates,
         };
-        // Faults count once, by their best patterns.
-        let mut distinct: Vec<&Hypothesis> = Vec::new();
-        for hypothesis in hypotheses.iter().take_while(|it| it.score > best.score - 10.0) {
-            let is_same = |other: &&Hypothesis| {
+        let ranked = problem.ranked();
+        let Some((best, _)) = ranked.first() else { return Vec::new() };
+        let part = |(place, &member): (usize, &usize)| {
+            let mut changes = vec![0.0; residuals.len()];
+            for (sensor, &(index, scale)) in present.iter().enumerate() {
+                changes[index] = problem.share_of(best, place, sensor) / scale;
+            }
+            let Candidate { pattern, is_mended, .. } = problem.candidates[member];
+            Part { pattern, is_mended, odds: problem.odds(&ranked, member), changes }
+        };
+        best.members.iter().enumerate().map(part).collect()
+    }
+}
+
+impl<'a> Problem<'a> {
+    fn name(&self, candidate: usize) -> (&'a str, &'a str) {
+        let Candidate { pattern, is_mended, .. } = self.candidates[candidate];
+        if is_mended { ("", "") } else { (&pattern.fault, &pattern.point) }
+    }
+
+    /// The likely hypotheses with their probabilities, the best first. Faults count once, by their best patterns.
+    fn ranked(&self) -> Vec<(Hypothesis, f64)> {
+        let (mut hypotheses, unknown) = (self.hypotheses(), self.unknown_score());
+        hypotheses.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let Some(top) = hypotheses.first().map(|best| best.score).filter(|&top| top > unknown) else {
+            return Vec::new();
+        };
+        let mut distinct: Vec<(Hypothesis, f64)> = Vec::new();
+        for hypothesis in hypotheses.into_iter().take_while(|it| it.score > top - 8.0) {
+            let is_same = |(other, _): &(Hypothesis, f64)| {
                 other.members.len() == hypothesis.members.len()
-                    && other.members.iter().all(|it| hypothesis.members.iter().any(|own| name(own) == name(it)))
+                    && other
+                        .members
+                        .iter()
+                        .all(|&it| hypothesis.members.iter().any(|&own| self.name(own) == self.name(it)))
             };
             if !distinct.iter().any(is_same) {
-                distinct.push(hypothesis);
+                let weight = (hypothesis.score - top).exp();
+                distinct.push((hypothesis, weight));
             }
         }
-        let total = (unknown - best.score).exp() + distinct.iter().map(|it| (it.score - best.score).exp()).sum::<f64>();
-        let part = |member: &(usize, f64)| {
-            let partner = best.members.iter().find(|it| it.0 != member.0).map(name);
-            let mut odds: Vec<(&Pattern, f64)> = Vec::new();
-            for hypothesis in &distinct {
-                let rivals = || hypothesis.members.iter().filter(|it| Some(name(it)) != partner);
-                let Some(rival) = rivals().find(|it| name(it) == name(member)).or(rivals().next()) else { continue };
-                let (pattern, probability) =
-                    (candidates[rival.0].pattern, (hypothesis.score - best.score).exp() / total);
-                match odds.iter_mut().find(|(known, _)| (&known.fault, &known.point) == name(rival)) {
-                    Some((_, known)) => *known += probability,
-                    None => odds.push((pattern, probability)),
-                }
-            }
-            let mut changes = vec![0.0; residuals.len()];
-            for (place, &index) in present.iter().enumerate() {
-                changes[index] = share_of(&candidates, &best.members, *member, place) / scales[index];
-            }
-            Part { pattern: candidates[member.0].pattern, odds, changes }
-        };
-        best.members.iter().map(part).collect()
+        let total = (unknown - top).exp() + distinct.iter().map(|(_, weight)| weight).sum::<f64>();
+        distinct.iter_mut().for_each(|(_, weight)| *weight /= total);
+        distinct
     }
-}
 
-fn hypotheses(candidates: &[Candidate], is_open: &dyn Fn(&Pattern) -> bool) -> Vec<Hypothesis> {
-    let prior = |candidate: &Candidate| candidate.pattern.prior.unwrap_or(1.0).ln();
-    let fits: Vec<_> = candidates.iter().map(|candidate| least_misfit(&candidate.terms)).collect();
-    let alone = |(place, &(misfit, severity))| Hypothesis {
-        members: vec![(place, severity)],
-        score: prior(&candidates[place]) - misfit / 2.0,
-    };
-    let mut all: Vec<_> = fits.iter().enumerate().filter(|(_, (_, severity))| *severity > 0.0).map(alone).collect();
-    let open: Vec<_> = candidates.iter().map(|candidate| is_open(candidate.pattern)).collect();
-    let open_faults = || candidates.iter().zip(&open).filter(|(_, open)| **open).map(|(it, _)| &it.pattern.fault);
-    let has_two = open_faults().any(|fault| Some(fault) != open_faults().next());
-    if !has_two && fits.iter().any(|(misfit, _)| *misfit < GOOD_FIT) {
-        return all;
+    /// What no pattern describes may move any sensor by any amount, though mostly by little: Student's t.
+    fn unknown_score(&self) -> f64 {
+        let calm = fit(&self.residuals, &[], &self.disturbances, &[]);
+        let left = (0..self.residuals.len()).map(|sensor| self.undisturbed(&calm, 0, sensor));
+        let tails: f64 = left.map(|it| 1.5 * (it * it / 2.0).ln_1p()).sum();
+        -tails - calm.sizes.iter().map(|size| size * size / 2.0).sum::<f64>() - UNKNOWN_PRICE
     }
-    for (first, one) in candidates.iter().enumerate() {
-        for (second, other) in candidates[..first].iter().enumerate() {
-            // One of the two must explain something alone, and two sensors seldom fail together.
-            if one.pattern.fault == other.pattern.fault || fits[first].1 + fits[second].1 == 0.0 {
+
+    fn undisturbed(&self, fit: &Fit, faults: usize, sensor: usize) -> f64 {
+        self.residuals[sensor]
+            - self.disturbances.iter().zip(&fit.sizes[faults..]).map(|(it, size)| size * it[sensor]).sum::<f64>()
+    }
+
+    fn hypotheses(&self) -> Vec<Hypothesis> {
+        let alone =
+            |candidate: usize| self.test(vec![candidate], &[least_misfit(&self.candidates[candidate].terms).1], 1.0);
+        let mut all: Vec<_> = (0..self.candidates.len()).filter_map(alone).collect();
+        all.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let open = || self.candidates.iter().filter(|it| it.is_open).map(|it| &it.pattern.fault);
+        let has_two = open().any(|fault| Some(fault) != open().next());
+        if !has_two && all.first().is_none_or(|best| best.fit.misfit < GOOD_FIT) {
+            return all;
+        }
+        let mut pairs = Vec::new();
+        let mut leaders: Vec<usize> = Vec::new();
+        for (rank, leader) in all.iter().enumerate() {
+            let (first, one) = (leader.members[0], &self.candidates[leader.members[0]]);
+            if rank >= PAIRED && !one.is_open {
                 continue;
             }
-            let (misfit, severities) = least_joint_misfit(&one.terms, &other.terms, [fits[first].1, fits[second].1]);
-            let odds = [PAIR_ODDS.0, PAIR_ODDS.1, 1.0][usize::from(open[first]) + usize::from(open[second])];
-            if severities.iter().all(|&severity| severity > 0.0) {
-                let members = vec![(first, severities[0]), (second, severities[1])];
-                all.push(Hypothesis { members, score: prior(one) + prior(other) + odds.ln() - misfit / 2.0 });
+            leaders.push(first);
+            for (second, other) in self.candidates.iter().enumerate().filter(|(second, _)| !leaders.contains(second)) {
+                let faults = [&one.pattern.fault, &other.pattern.fault];
+                // Two sensors seldom fail together, and could explain anything.
+                if faults[0] != faults[1]
+                    && !other.is_mended
+                    && !faults.iter().all(|it| NEVER_TOGETHER.contains(&it.as_str()))
+                {
+                    let odds = [PAIR_ODDS.0, PAIR_ODDS.1, 1.0 / STAYING]
+                        [usize::from(one.is_open) + usize::from(other.is_open)];
+                    pairs.extend(self.test(vec![first, second], &[leader.fit.sizes[0], 0.0], odds));
+                }
             }
         }
+        all.extend(pairs);
+        all
     }
-    all
-}
 
-/// As `least_misfit`, for two patterns whose changes add up. It starts from half of the severities that each has alone.
-fn least_joint_misfit(one: &[Term], other: &[Term], alone: [f64; 2]) -> (f64, [f64; 2]) {
-    const MAX_STEPS: usize = 8;
-    let (mut severities, mut best) = (alone.map(|severity| severity / 2.0), (f64::INFINITY, [0.0; 2]));
-    for _ in 0..MAX_STEPS {
-        let [a, b] = severities;
-        // A little pull towards where they are keeps the step defined when few residuals are out of range.
-        let (mut misfit, mut moments, mut squares, mut cross) = (0.0, [1e-6 * a, 1e-6 * b], [1e-6; 2], 0.0);
-        for (one, other) in one.iter().zip(other) {
-            let edges = match one.residual {
-                above if above > a * one.most + b * other.most => [one.most, other.most],
-                below if below < a * one.least + b * other.least => [one.least, other.least],
-                _ => continue,
+    /// `None` unless each member has a part to play.
+    fn test(&self, members: Vec<usize>, first: &[f64], odds: f64) -> Option<Hypothesis> {
+        let patterns: Vec<_> = members.iter().map(|&it| &self.candidates[it].terms[..]).collect();
+        let fit = fit(&self.residuals, &patterns, &self.disturbances, first);
+        let width = |sensor: usize| {
+            patterns.iter().zip(fit.sizes).map(|(it, size)| size * (it[sensor].most - it[sensor].least)).sum::<f64>()
+        };
+        let thinning: f64 =
+            (0..self.residuals.len()).map(|sensor| 1.0 + (width(sensor) / THINNING_WIDTH).powi(2)).product();
+        let prior: f64 = members.iter().map(|&it| self.candidates[it].prior).product();
+        let score = (odds * prior).ln() - INDEPENDENCE * thinning.ln() / 2.0 - fit.misfit / 2.0;
+        fit.sizes[..members.len()].iter().all(|&severity| severity > 0.0).then_some(Hypothesis { members, fit, score })
+    }
+
+    /// The probability of each fault that could take the place of `member` in the best hypothesis.
+    fn odds(&self, ranked: &[(Hypothesis, f64)], member: usize) -> Vec<(&'a Pattern, f64)> {
+        let partner = ranked[0].0.members.iter().find(|&&it| it != member).map(|&it| self.name(it));
+        let mut odds: Vec<(&Pattern, f64)> = Vec::new();
+        for (hypothesis, probability) in ranked {
+            let rivals = || {
+                hypothesis
+                    .members
+                    .iter()
+                    .copied()
+                    .filter(|&it| Some(self.name(it)) != partner && !self.candidates[it].is_mended)
             };
-            misfit += (one.residual - a * edges[0] - b * edges[1]).powi(2);
-            moments = [0, 1].map(|it| moments[it] + one.residual * edges[it]);
-            squares = [0, 1].map(|it| squares[it] + edges[it] * edges[it]);
-            cross += edges[0] * edges[1];
+            let Some(rival) = rivals().find(|&it| self.name(it) == self.name(member)).or(rivals().next()) else {
+                continue;
+            };
+            match odds.iter_mut().find(|(known, _)| (&*known.fault, &*known.point) == self.name(rival)) {
+                Some((_, known)) => *known += probability,
+                None => odds.push((self.candidates[rival].pattern, *probability)),
+            }
         }
-        if misfit < best.0 {
-            best = (misfit, severities);
-        }
-        let determinant = squares[0] * squares[1] - cross * cross;
-        let next = [0, 1].map(|it| ((moments[it] * squares[1 - it] - moments[1 - it] * cross) / determinant).max(0.0));
-        if (next[0] - a).abs() + (next[1] - b).abs() < 1e-3 * (a + b) {
-            break;
-        }
-        severities = next;
+        odds
     }
-    best
-}
 
-/// What `member` accounts for in one residual, where all `members` stand equally far along their ranges.
-fn share_of(candidates: &[Candidate], members: &[(usize, f64)], member: (usize, f64), place: usize) -> f64 {
-    let range = |(candidate, severity): (usize, f64)| {
-        let term = candidates[candidate].terms[place];
-        (severity * term.least, severity * term.most)
-    };
-    let (least, most) = members.iter().map(|&it| range(it)).fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-    let residual = candidates[member.0].terms[place].residual;
-    let along = if most > least { ((residual - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
-    range(member).0 + along * (range(member).1 - range(member).0)
+    /// What the member at `place` accounts for in one residual, where all members stand equally far along their ranges.
+    fn share_of(&self, Hypothesis { members, fit, .. }: &Hypothesis, place: usize, sensor: usize) -> f64 {
+        let range = |place: usize| {
+            let term = self.candidates[members[place]].terms[sensor];
+            (fit.sizes[place] * term.least, fit.sizes[place] * term.most)
+        };
+        let (least, most) = (0..members.len()).map(range).fold((0.0, 0.0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+        let left = self.undisturbed(fit, members.len(), sensor);
+        let along = if most > least { ((left - least) / (most - least)).clamp(0.0, 1.0) } else { 0.0 };
+        range(place).0 + along * (range(place).1 - range(place).0)
+    }
 }

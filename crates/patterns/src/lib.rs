@@ -1,11 +1,12 @@
 //! Fault patterns, and how well each explains a unit's residuals.
 
 mod explaining;
+mod fitting;
 mod library;
 mod matching;
 mod sensitivity;
 
-pub use explaining::Part;
+pub use explaining::{Outlook, Part};
 pub use library::{
     BUILT_IN_TEXT, Circumstances, Condenser, Move, Pattern, SENSOR_FAULT, UNKNOWN, Witnesses, detectable, parse,
     parse_kind, select, select_for,
