@@ -21,6 +21,21 @@ fn median_in_place(values: &mut [f64]) -> Option<f64> {
     Some(if count % 2 == 1 { lower } else { (lower + above.iter().copied().fold(f64::INFINITY, f64::min)) / 2.0 })
 }
 
+/// Adds in four lanes, which the processor works at once.
+pub(crate) fn sum_and_count(values: &[f64]) -> (f64, f64) {
+    let (mut sums, mut counts) = ([0.0; 4], [0.0; 4]);
+    let mut add = |values: &[f64]| {
+        for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(values) {
+            *sum += if value.is_nan() { 0.0 } else { value };
+            *count += if value.is_nan() { 0.0 } else { 1.0 };
+        }
+    };
+    let (lanes, rest) = values.as_chunks::<4>();
+    lanes.iter().for_each(|lane| add(lane));
+    add(rest);
+    (sums.iter().sum(), counts.iter().sum())
+}
+
 /// The mean of `(value, weight)` pairs; NaN if they weigh nothing.
 pub(crate) fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     let present = pairs.into_iter().filter(|(value, _)| !value.is_nan());
@@ -36,6 +51,7 @@ mod tests {
     fn they_match_numbers_worked_by_hand() {
         assert_eq!((median([4.0, f64::NAN, 1.0, 9.0, 2.0]), median([])), (Some(3.0), None));
         assert_eq!(centre_and_spread([1.0, 2.0, 4.0, 6.0, 1000.0]), Some((4.0, 2.0 * MAD_TO_DEVIATION)));
+        assert_eq!(sum_and_count(&[1.0, f64::NAN, 2.0, 4.0, 8.0, f64::NAN]), (15.0, 4.0));
         assert_eq!(weighted_mean([(1.0, 3.0), (f64::NAN, 9.0), (5.0, 1.0)]), 2.0);
     }
 }

@@ -9,11 +9,12 @@ use subcool_table::{Column, Table};
 
 use super::Row;
 use crate::Trend;
+use crate::statistics::sum_and_count;
 
 /// Columns with no role are kept for charts and for users' own patterns, up to this many.
 const MAX_PLAIN: usize = 32;
 /// No machine has this many temperatures at exactly 0 °C or 0 °F at once; a logger in an outage does.
-const ZEROS_IN_AN_OUTAGE: u8 = 3;
+const ZEROS_IN_AN_OUTAGE: f64 = 3.0;
 const ZERO_FAHRENHEIT: f64 = -160.0 / 9.0;
 /// A logger that repeats a whole row for this long has frozen.
 const FROZEN_LOGGER: f32 = 3.0 * HOUR as f32;
@@ -23,7 +24,7 @@ const MISSCALED: f32 = 3.0 * HOUR as f32;
 const OUTLIER: (f64, f64) = (12.0, 0.5);
 /// In a slower log than this, neighbouring rows say nothing of each other.
 const NEIGHBOURLY: Millis = 15 * MINUTE;
-const MIN_ROWS_FOR_SWING: usize = 12;
+const MIN_ROWS_FOR_SWING: f64 = 12.0;
 
 pub(crate) struct Readings<'a> {
     pub column: &'a Column,
@@ -96,21 +97,22 @@ impl<'a> Columns<'a> {
 
     /// Makes bad data of the rows in which the logger wrote zeros, or repeated itself.
     pub(super) fn mark_outages(&self, rows: &mut [Row]) {
-        let (mut zeros, mut changes) = (vec![0_u8; rows.len()], vec![false; rows.len()]);
+        // Both are floats, as wide as the readings, so that the loops run several rows at once.
+        let (mut zeros, mut moves) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
         let measured = self.0.iter().filter_map(|it| Some((it.point?.role, &it.values)));
         for (role, values) in measured.filter(|(role, _)| role.quantity() != Quantity::Unitless) {
             if role.quantity() == Quantity::Temperature {
                 let is_zero = |value: f64| (value == 0.0) | ((value - ZERO_FAHRENHEIT).abs() < 1e-6);
-                zeros
-                    .iter_mut()
-                    .zip(&**values)
-                    .for_each(|(zeros, &value)| *zeros = zeros.saturating_add(is_zero(value).into()));
+                zeros.iter_mut().zip(&**values).for_each(|(zeros, &it)| *zeros += if is_zero(it) { 1.0 } else { 0.0 });
             }
             let pairs = values.iter().zip(&values[1..]);
-            changes[1..].iter_mut().zip(pairs).for_each(|(changes, (a, b))| *changes |= (a - b).abs() > 0.0);
+            moves[1..]
+                .iter_mut()
+                .zip(pairs)
+                .for_each(|(moves, (a, b))| *moves += if (a - b).abs() > 0.0 { 1.0 } else { 0.0 });
         }
         let mut start = 0;
-        for stretch in changes.chunk_by(|_, changes| !changes) {
+        for stretch in moves.chunk_by(|_, &moves| moves == 0.0) {
             let (rows, zeros) = (&mut rows[start..start + stretch.len()], &zeros[start..]);
             let is_frozen = rows.iter().map(|row| row.observed).sum::<f32>() > FROZEN_LOGGER;
             for (row, &zeros) in rows.iter_mut().zip(zeros) {
@@ -130,20 +132,21 @@ impl<'a> Columns<'a> {
         samples: usize,
         interval: Millis,
     ) -> Vec<Trend> {
-        let mut runs: Vec<Range<usize>> = Vec::new();
-        for (stretch, _) in stretches.iter().filter(|_| interval <= NEIGHBOURLY) {
-            match runs.last_mut() {
-                Some(run) if run.end == stretch.start => run.end = stretch.end,
-                _ => runs.push(stretch.clone()),
-            }
-        }
+        let is_settled = |row: &Row| row.state == State::Normal && interval <= NEIGHBOURLY;
+        // NaN for a row that is unsettled or beside one that is, so that adding it empties the row.
+        let amid_settled: Vec<_> =
+            rows.windows(3).map(|near| if near.iter().all(is_settled) { 0.0 } else { f64::NAN }).collect();
+        let lengths: Vec<f32> =
+            stretches.iter().map(|(stretch, _)| rows[stretch.clone()].iter().map(|row| row.observed).sum()).collect();
+        let mut scratch = Vec::new();
         let trend = |mut readings: Readings| {
             let measured = readings.point.map(|it| it.role).filter(|role| role.part() != Part::Control);
-            let swing = measured.map_or(f32::NAN, |role| readings.drop_outliers(role.quantity(), &runs));
-            let mut sums = vec![(0.0, 0_u32); samples];
+            let swing =
+                measured.map_or(f32::NAN, |role| readings.drop_outliers(role.quantity(), &amid_settled, &mut scratch));
+            let mut sums = vec![(0.0, 0.0); samples];
             for (stretch, sample) in stretches {
-                let present = readings.values[stretch.clone()].iter().filter(|value| !value.is_nan());
-                sums[*sample] = present.fold(sums[*sample], |(sum, count), value| (sum + value, count + 1));
+                let (sum, count) = sum_and_count(&readings.values[stretch.clone()]);
+                sums[*sample] = (sums[*sample].0 + sum, sums[*sample].1 + count);
             }
             let running = readings.impossible.iter().map(|&row| &rows[row]).filter(|row| row.circuits != 0);
             let impossible: f32 = running.map(|row| row.observed).sum();
@@ -152,13 +155,10 @@ impl<'a> Columns<'a> {
             Trend {
                 name: readings.column.name.clone(),
                 unit: if readings.point.is_none() { readings.column.unit.clone() } else { String::new() },
-                means: sums
-                    .iter()
-                    .map(|&(sum, count)| if is_code { f32::NAN } else { (sum / f64::from(count)) as f32 })
-                    .collect(),
+                means: sums.iter().map(|&(sum, count)| if is_code { f32::NAN } else { (sum / count) as f32 }).collect(),
                 dropped: readings.dropped,
                 dead: readings.dead + if impossible >= MISSCALED { impossible / SECOND as f32 } else { 0.0 },
-                held: measured.map_or(0.0, |_| longest_hold(&readings.values, rows, stretches)),
+                held: measured.map_or(0.0, |_| longest_hold(&readings.values, stretches, &lengths)),
                 swing,
             }
         };
@@ -167,36 +167,42 @@ impl<'a> Columns<'a> {
 }
 
 impl Readings<'_> {
-    /// Empties lone outliers in `runs` of settled rows, and gives the swing of the rest.
-    fn drop_outliers(&mut self, quantity: Quantity, runs: &[Range<usize>]) -> f32 {
+    /// Empties lone outliers among settled rows, and gives the swing of the rest.
+    fn drop_outliers(&mut self, quantity: Quantity, amid_settled: &[f64], distances: &mut Vec<f64>) -> f32 {
         let is_thermal = matches!(quantity, Quantity::Temperature | Quantity::TemperatureDifference);
         let (fixed, share) = if is_thermal { (OUTLIER.0, 0.0) } else { (1e-3, OUTLIER.1) };
-        let (mut sum, mut count, mut outliers) = (0.0, 0, Vec::new());
-        for run in runs {
-            for (row, near) in (run.start + 1..).zip(self.values[run.clone()].windows(3)) {
-                let level = (near[0] + near[2]) / 2.0;
-                let (distance, limit) = ((near[1] - level).abs(), fixed + share * level.abs());
-                if distance <= limit {
-                    (sum, count) = (sum + distance, count + 1);
-                } else if (near[2] - near[0]).abs() < distance / 2.0 {
-                    outliers.push(row);
-                }
+        let from = |row: usize| self.values.get(row..).unwrap_or_default();
+        let (mut is_any_far, mut outliers) = (false, Vec::new());
+        distances.clear();
+        distances.extend(from(0).iter().zip(from(1)).zip(from(2)).zip(amid_settled).map(|(((a, b), c), mask)| {
+            let level = (a + c) / 2.0;
+            let distance = (b - level).abs() + mask;
+            let is_far = distance > fixed + share * level.abs();
+            is_any_far |= is_far;
+            if is_far { -distance } else { distance }
+        }));
+        if is_any_far {
+            for (before, distance) in distances.iter_mut().enumerate().filter(|(_, it)| **it < 0.0) {
+                let is_lone = (self.values[before + 2] - self.values[before]).abs() < -*distance / 2.0;
+                outliers.extend(is_lone.then_some(before + 1));
+                *distance = f64::NAN;
             }
         }
         outliers.iter().for_each(|&row| self.values.to_mut()[row] = f64::NAN);
         self.dropped += outliers.len() as u32;
-        if count < MIN_ROWS_FOR_SWING { f32::NAN } else { (sum / count as f64) as f32 }
+        let (sum, count) = sum_and_count(distances);
+        if count < MIN_ROWS_FOR_SWING { f32::NAN } else { (sum / count) as f32 }
     }
 }
 
-/// The most settled seconds in a row with one reading.
-fn longest_hold(values: &[f64], rows: &[Row], stretches: &[(Range<usize>, usize)]) -> f32 {
+/// The most seconds of whole `stretches` in a row with one reading. `lengths` are theirs, in milliseconds.
+fn longest_hold(values: &[f64], stretches: &[(Range<usize>, usize)], lengths: &[f32]) -> f32 {
     let (mut held, mut lasted, mut longest) = (f64::NAN, 0.0, 0.0_f32);
-    for (stretch, _) in stretches {
-        for (&value, row) in values[stretch.clone()].iter().zip(&rows[stretch.clone()]) {
-            lasted = row.observed + if value == held { lasted } else { 0.0 };
-            (held, longest) = (value, if lasted > longest { lasted } else { longest });
-        }
+    for ((stretch, _), length) in stretches.iter().zip(lengths) {
+        let first = values[stretch.start];
+        let is_held = values[stretch.clone()].iter().all(|&value| value == first);
+        lasted = if is_held { length + if first == held { lasted } else { 0.0 } } else { 0.0 };
+        (held, longest) = (first, longest.max(lasted));
     }
     longest / SECOND as f32
 }
