@@ -51,6 +51,16 @@ pub struct Record {
     pub(crate) generations: Generations,
     pub(crate) actions: ActionLog,
     cache: Arc<Mutex<Cache>>,
+    /// If set, views go by this rather than look at what the store has now.
+    snapshot: Option<Arc<Snapshot>>,
+}
+
+/// What there was to read at one moment.
+#[derive(Debug)]
+struct Snapshot {
+    roster: Arc<Roster>,
+    listings: BTreeMap<u32, Listing>,
+    actions: u64,
 }
 
 #[derive(Debug, Default)]
@@ -63,7 +73,7 @@ impl Record {
     pub fn new(store: &Store, fleet: &str) -> Result<Self> {
         let folder = Folder { store: store.clone(), fleet: Name::new("fleet", fleet)?, unwritten: Arc::default() };
         let generations = Generations { events: EventLog::new(&folder), folder: folder.clone() };
-        Ok(Self { actions: ActionLog::new(&folder), folder, generations, cache: Arc::default() })
+        Ok(Self { actions: ActionLog::new(&folder), folder, generations, cache: Arc::default(), snapshot: None })
     }
 
     pub fn fleet(&self) -> &str {

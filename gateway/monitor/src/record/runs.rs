@@ -38,6 +38,7 @@ pub async fn recorded_run(store: &Store, manifest: &Manifest, run_id: &str, now:
     let plan = run.plan(manifest).await?.ok_or_else(no_run)?;
     let (count, is_format_1) = (plan.shard_count.max(1), plan.start_time.is_none());
     let (roster, keys) = (record.roster().await?.1, store.list(&run.key("")).await?);
+    let record = if roster.members.is_empty() { record } else { record.snapshot().await? };
 
     let read = |cohort| async move { run.results(cohort).await.map(Option::unwrap_or_default) };
     let cohorts: Vec<_> = roster.cohorts().into_keys().collect();

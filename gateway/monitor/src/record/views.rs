@@ -14,7 +14,7 @@ use super::generations::Listing;
 use super::history::JudgedDay;
 use super::packs::Packs;
 use super::stored::{Member, Roster, StoredAction, UnitRecord};
-use super::{CONCURRENT_READS, Record};
+use super::{CONCURRENT_READS, Record, Snapshot};
 use crate::outcome::{Heading, rank};
 
 /// One unit in full.
@@ -35,10 +35,16 @@ impl Record {
         Ok(roster.0 + actions + listings.values().map(Listing::generation).sum::<u64>())
     }
 
+    /// The record as it is now, to be asked about many units without looking for changes each time.
+    pub async fn snapshot(&self) -> Result<Self> {
+        Ok(Self { snapshot: Some(self.look().await?), ..self.clone() })
+    }
+
     /// The fleet as it stands at the time `now`.
     pub async fn outcome(&self, now: Millis) -> Result<FleetOutcome> {
-        let roster = self.known_roster().await?;
-        let units = self.each_unit(&roster, now, |unit, record| Some(record.outcome(unit, &roster, now))).await?;
+        let snapshot = self.look().await?;
+        let roster = &snapshot.roster;
+        let units = self.each_unit(&snapshot, now, |unit, record| Some(record.outcome(unit, roster, now))).await?;
         let (simulated, currency) = (roster.simulated, &roster.currency);
         Ok(rank(Heading { fleet: self.fleet(), run_id: "", simulated, currency }, units))
     }
@@ -46,7 +52,7 @@ impl Record {
     /// One unit. Unlike [`outcome`](Self::outcome), it does not compare its last reading with the other units'.
     pub async fn unit(&self, unit: &str, now: Millis) -> Result<UnitView> {
         let roster = self.known_roster().await?;
-        let record = self.standing(&roster, unit, self.actions.length().await?, now).await?;
+        let record = self.standing(&roster, unit, self.action_count().await?, now).await?;
         let cohort = roster.members[unit].cohort;
         let siblings = roster.members.iter().filter(|(name, it)| it.cohort == cohort && !it.is_hidden && *name != unit);
         let of_fleet = |event: &Event| Event { fleet: self.fleet().to_owned(), ..event.clone() };
@@ -105,19 +111,35 @@ impl Record {
         if roster.members.get(unit).is_none_or(|member| member.is_hidden) {
             return Ok(None);
         }
-        let record = self.standing(roster, unit, self.actions.length().await?, now).await?;
+        let record = self.standing(roster, unit, self.action_count().await?, now).await?;
         Ok(Some(record.outcome(unit, roster, now)))
     }
 
     async fn unit_with(&self, id: &str, now: Millis) -> Result<String> {
-        let roster = self.known_roster().await?;
-        let mut units = self.each_unit(&roster, now, |unit, it| it.ledger.has(id).then(|| unit.to_owned())).await?;
+        let snapshot = self.look().await?;
+        let mut units = self.each_unit(&snapshot, now, |unit, it| it.ledger.has(id).then(|| unit.to_owned())).await?;
         let refuse = || Error::not_found(format!("the fleet `{}` has no incident `{id:.80}`", self.fleet()));
         units.pop().ok_or_else(|| refuse().on_field("incident_id"))
     }
 
+    async fn look(&self) -> Result<Arc<Snapshot>> {
+        if let Some(snapshot) = &self.snapshot {
+            return Ok(Arc::clone(snapshot));
+        }
+        let (roster, listings, actions) =
+            futures::try_join!(self.known_roster(), self.generations.list_all(), self.actions.length())?;
+        Ok(Arc::new(Snapshot { roster, listings, actions }))
+    }
+
+    async fn action_count(&self) -> Result<u64> {
+        if let Some(snapshot) = &self.snapshot { Ok(snapshot.actions) } else { self.actions.length().await }
+    }
+
     /// The roster, also of a fleet that only release 0.1 has run.
     async fn known_roster(&self) -> Result<Arc<Roster>> {
+        if let Some(snapshot) = &self.snapshot {
+            return Ok(Arc::clone(&snapshot.roster));
+        }
         if let (1.., roster) = self.roster().await? {
             return Ok(roster);
         }
@@ -135,7 +157,10 @@ impl Record {
     async fn standing(&self, roster: &Roster, unit: &str, actions: u64, now: Millis) -> Result<UnitRecord> {
         let refuse = || Error::not_found(format!("the fleet `{}` has no unit `{unit:.80}`", self.fleet()));
         let member = roster.members.get(unit).filter(|it| !it.is_hidden).ok_or_else(|| refuse().on_field("unit"))?;
-        let listing = self.generations.list(member.cohort).await?;
+        let listing = match &self.snapshot {
+            Some(snapshot) => snapshot.listings.get(&member.cohort).cloned().unwrap_or_default(),
+            None => self.generations.list(member.cohort).await?,
+        };
         let mut records = self.standings(roster, (member.cohort, &[unit]), Some(&listing), actions, now).await?;
         records.remove(unit).ok_or_else(refuse)
     }
@@ -157,12 +182,11 @@ impl Record {
     /// What `pick` makes of each unit that is not hidden.
     async fn each_unit<T: Send>(
         &self,
-        roster: &Roster,
+        Snapshot { roster, listings, actions }: &Snapshot,
         now: Millis,
         pick: impl Fn(&str, &UnitRecord) -> Option<T> + Sync,
     ) -> Result<Vec<T>> {
-        let (listings, actions) = futures::try_join!(self.generations.list_all(), self.actions.length())?;
-        let (listings, pick) = (&listings, &pick);
+        let (actions, pick) = (*actions, &pick);
         let mut reads = Vec::new();
         for (id, mut units) in roster.cohorts() {
             units.retain(|&unit| !roster.members[unit].is_hidden);
