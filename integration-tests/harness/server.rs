@@ -1,11 +1,12 @@
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Output, Stdio};
+use std::process::{Child, ChildStdout, Command, Output, Stdio};
 
 use subcool_runtime::Channel;
 
 /// A `subcool serve` process on a free loopback port, which is killed when this is dropped.
 pub(crate) struct ServerProcess {
     child: Option<Child>,
+    printed: BufReader<ChildStdout>,
     pub id: u32,
     pub url: String,
 }
@@ -14,10 +15,17 @@ impl ServerProcess {
     /// Starts `serve`, a command that lacks only its address, and waits until it listens.
     pub(crate) fn start(serve: &mut Command) -> Self {
         let mut child = serve.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let printed = BufReader::new(child.stdout.take().unwrap());
+        let mut server = Self { id: child.id(), child: Some(child), printed, url: String::new() };
+        server.url = server.next_url("listening");
+        server
+    }
+
+    /// The URL in the next line that it prints, which must be about `what`.
+    pub(crate) fn next_url(&mut self, what: &str) -> String {
         let mut line = String::new();
-        BufReader::new(child.stdout.take().unwrap()).read_line(&mut line).unwrap();
-        let url = line.trim().strip_prefix("listening on ").expect("the server starts").to_owned();
-        Self { id: child.id(), child: Some(child), url }
+        self.printed.read_line(&mut line).unwrap();
+        line.trim().strip_prefix(&format!("{what} on ")).expect("the server starts").to_owned()
     }
 
     pub(crate) fn channel(&self) -> Channel {

@@ -2,9 +2,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from support.processes import Processes
+from playwright.sync_api import sync_playwright
+from support.browser import Visitor
+from support.processes import Processes, program
 from support.product import RESULT_FILES, Subcool
 from support.s3 import S3, Bucket
+from support.site import Site
 
 
 @pytest.fixture
@@ -60,3 +63,22 @@ def undisturbed(fleet, tmp_path_factory):
     files = {name: (processes.folder / "out" / name).read_bytes() for name in RESULT_FILES}
     assert b",faulty," in files["units.csv"] and b",healthy," in files["units.csv"]
     return files
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    with Processes(tmp_path_factory.mktemp("site")) as processes:
+        return Site.make(processes)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program("chromium"), args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def visitor(browser):
+    visitor = Visitor(browser)
+    yield visitor
+    visitor.close()

@@ -1,4 +1,7 @@
-//! HTML reports, as files. `peers/test_reports.py` opens them in a browser.
+//! The pages, as files and served. The tests in `peers` open them in a browser.
+
+mod console;
+mod customer;
 
 use std::fs;
 

@@ -5,7 +5,7 @@ use futures::TryStreamExt;
 use subcool_core::{Error, ErrorKind, Millis, Result};
 use subcool_incidents::event_headline;
 use subcool_ingest::Zone;
-use subcool_monitor::{Manifest, Moment, Place, all_incidents};
+use subcool_monitor::{Manifest, Moment, all_incidents};
 use subcool_proto::fleet_service_client::FleetServiceClient;
 use subcool_proto::incident_service_client::IncidentServiceClient;
 use subcool_proto::{Action, Event, FleetOutcome, GetFleetRequest, RecordActionRequest, UnitOutcome};
@@ -37,15 +37,10 @@ pub(crate) struct Recorded {
     gateway: Channel,
 }
 
-/// Reads the manifest at a path or URL.
-pub(crate) async fn read_manifest(location: &str) -> Result<Manifest> {
-    Manifest::parse(&Place::Beside(".".into()).read_text(location).await?).map_err(|error| error.about(location))
-}
-
 impl FleetArg {
     pub(crate) async fn open(&self, settings: &Settings) -> Result<Recorded> {
         let is_name = !self.manifest.contains(['/', '\\']) && !self.manifest.ends_with(".toml");
-        let fleet = match read_manifest(&self.manifest).await {
+        let fleet = match Manifest::read(&self.manifest).await {
             _ if is_name && std::path::Path::new(&self.manifest).is_dir() => self.manifest.clone(),
             Err(error) if is_name && error.kind() == ErrorKind::NotFound => self.manifest.clone(),
             manifest => manifest?.name().to_owned(),

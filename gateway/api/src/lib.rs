@@ -1,10 +1,14 @@
 //! The gRPC and HTTP adapters of the monitor and its record.
 
 mod fleet;
+mod http;
 mod incidents;
 mod monitor;
+mod served_fleet;
 mod webhooks;
 
+pub use http::serve_http;
+pub use served_fleet::ServedFleet;
 use subcool_proto::fleet_service_server::FleetServiceServer;
 use subcool_proto::incident_service_server::IncidentServiceServer;
 use subcool_proto::monitor_service_server::MonitorServiceServer;

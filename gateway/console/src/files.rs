@@ -1,80 +1,56 @@
 //! The pages of a fleet run and of `detect`, as files.
 
-use std::collections::HashMap;
-
+use futures::{StreamExt, stream};
 use itertools::Itertools;
 use subcool_core::Result;
-use subcool_incidents::{Status, UnitSystem};
+use subcool_incidents::UnitSystem;
+use subcool_monitor::Fleet;
 use subcool_proto::time::timestamp_millis;
-use subcool_proto::{Findings, FleetOutcome, FleetSummary, UnitOutcome, UnitStatus};
-use subcool_table::Table;
+use subcool_proto::{FleetOutcome, FleetSummary, UnitOutcome, UnitStatus};
 
+use crate::archive::Archive;
 use crate::charts::{History, Resolution, Thinner};
 use crate::fleet::FleetPage;
 
-/// How many of a fleet's most urgent units get charts.
-pub const DETAILED_UNITS: usize = 60;
+/// How many of a page's most urgent units get charts.
+const CHARTED_UNITS: usize = 60;
+const CHARTED_AT_ONCE: usize = 3;
 
-/// All that `Detect` gave for one unit under `ROW_DETAIL_SENSORS`.
-#[derive(Clone, Debug)]
-pub struct UnitDetail {
-    pub name: String,
-    pub findings: Findings,
-    pub rows: Table,
-}
-
-/// A unit's charts. They are small, so that a fleet run can hold many.
-#[derive(Clone, Debug)]
-pub struct UnitCharts(Option<History>);
-
-impl UnitCharts {
-    /// `rows` are those of `Detect` under `ROW_DETAIL_SENSORS`.
-    pub fn of(findings: &Findings, rows: &Table) -> Self {
-        Self(history(findings, rows, Resolution::among(DETAILED_UNITS)))
-    }
-}
-
-fn history(findings: &Findings, rows: &Table, resolution: Resolution) -> Option<History> {
-    let mut thinner = Thinner::new(resolution.spans);
-    thinner.push(rows, &Table::default());
-    History::of_rows(thinner, findings, resolution, UnitSystem::Si)
-}
-
-/// The page of a fleet run. `charts` are by unit, and `manifest` is the path that the user gave.
-pub fn fleet(outcome: &FleetOutcome, mut charts: HashMap<String, UnitCharts>, manifest: &str) -> Result<String> {
-    let mut page = FleetPage::new(outcome, outcome.units.iter().flat_map(|unit| &unit.events), Some(manifest));
-    for (place, unit) in outcome.units.iter().enumerate() {
-        page.draw(place, charts.remove(&unit.unit).and_then(|charts| charts.0));
+/// The page of a run of `fleet`. The findings of `outcome` are in `units`, and `manifest` is the path that the user gave.
+pub async fn fleet_run(outcome: &FleetOutcome, fleet: &Fleet, units: UnitSystem, manifest: &str) -> Result<String> {
+    // The most urgent unit's come last, and so lead the list.
+    let events = outcome.units.iter().rev().flat_map(|unit| &unit.events);
+    let mut page = FleetPage::new(outcome, events, Some(manifest));
+    let archive = Archive::new(fleet.record(), Some(fleet), Resolution::among(outcome.units.len()), units);
+    let charted = outcome.units.iter().enumerate().filter(|(_, unit)| unit.findings.is_some()).take(CHARTED_UNITS);
+    let reads = charted.map(async |(place, unit)| (place, archive.unit(unit, fleet.start()).await)).collect_vec();
+    let mut reads = stream::iter(reads).buffer_unordered(CHARTED_AT_ONCE);
+    while let Some((place, read)) = reads.next().await {
+        match read {
+            Ok((timeline, history)) => page.units[place].fill_in(&outcome.units[place], &timeline, history),
+            Err(error) if error.is_transient() => return Err(error),
+            Err(error) => page.units[place].data_faults.push(format!("Its charts could not be drawn: {error}")),
+        }
     }
     page.render()
 }
 
-/// The page of one unit, or of the few that one call of `detect` judged.
-pub fn units(details: &[UnitDetail], simulated: bool) -> Result<String> {
-    let judged = details.iter().map(|it| (it, Status::of(&it.findings.days, &it.findings.incidents)));
-    let ranked =
-        judged.sorted_by_key(|(_, status)| (*status != Status::Faulty, *status == Status::Healthy)).collect_vec();
-    let units = ranked.iter().map(|(detail, status)| UnitOutcome {
-        unit: detail.name.clone(),
-        status: match status {
-            Status::Healthy => UnitStatus::Healthy,
-            Status::Faulty => UnitStatus::Faulty,
-            Status::NotJudged(_) => UnitStatus::NotJudged,
-        }
-        .into(),
-        reason: status.reason().to_owned(),
-        findings: Some(detail.findings.clone()),
-        ..UnitOutcome::default()
-    });
+/// The page of the units that one call of `detect` judged, each with its rows. Their findings are in `units`.
+pub fn detection(judged: Vec<(UnitOutcome, Thinner)>, units: UnitSystem, currency: &str) -> Result<String> {
+    let urgency = |unit: &UnitOutcome| (unit.status() != UnitStatus::Faulty, unit.status() == UnitStatus::Healthy);
+    let (outcomes, rows): (Vec<_>, Vec<_>) = judged.into_iter().sorted_by_key(|(unit, _)| urgency(unit)).unzip();
+    let last_rows = outcomes.iter().filter_map(|unit| unit.findings.as_ref()?.last_row_time);
     let summary = FleetSummary {
-        fleet: if let [only] = details { only.name.clone() } else { "Detection".to_owned() },
-        simulated,
-        last_row_time: details.iter().filter_map(|it| it.findings.last_row_time).max_by_key(|&it| timestamp_millis(it)),
+        fleet: if let [only] = &outcomes[..] { only.unit.clone() } else { "Detection".to_owned() },
+        last_row_time: last_rows.max_by_key(|&time| timestamp_millis(time)),
+        currency: currency.to_owned(),
         ..FleetSummary::default()
     };
-    let mut page = FleetPage::new(&FleetOutcome { summary: Some(summary), units: units.collect() }, [].iter(), None);
-    for (place, (detail, _)) in ranked.iter().take(DETAILED_UNITS).enumerate() {
-        page.draw(place, history(&detail.findings, &detail.rows, Resolution::among(details.len())));
+    let outcome = FleetOutcome { summary: Some(summary), units: outcomes };
+    let (mut page, resolution) = (FleetPage::new(&outcome, [].iter(), None), Resolution::among(rows.len()));
+    for ((shown, unit), rows) in page.units.iter_mut().zip(&outcome.units).zip(rows).take(CHARTED_UNITS) {
+        let history = unit.findings.as_ref().and_then(|findings| History::of_rows(rows, findings, resolution, units));
+        shown.fill_in(unit, &[], history);
     }
     page.render()
 }

@@ -66,6 +66,19 @@ pub(crate) fn count(number: impl Display) -> String {
     number.to_string().as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).join(",")
 }
 
+pub(crate) fn counted(number: usize, noun: &str) -> String {
+    format!("{} {noun}{}", count(number), if number == 1 { "" } else { "s" })
+}
+
+/// A currency's code follows the amount, and its sign goes before. `None` for less than a cent.
+pub(crate) fn money(amount: f64, currency: &str) -> Option<String> {
+    let number = if amount < 100.0 { format!("{amount:.2}") } else { count(amount.round()) };
+    let is_sign = currency.chars().exactly_one().is_ok_and(|sign| !sign.is_alphanumeric());
+    (amount >= 0.005).then(|| {
+        if is_sign { format!("{currency}{number}") } else { format!("{number} {currency}").trim_end().to_owned() }
+    })
+}
+
 /// A dash stands for a share of nothing.
 pub(crate) fn percent(share: impl Into<Option<f64>>) -> String {
     share.into().filter(|share| share.is_finite()).map_or("–".to_owned(), |share| format!("{:.1}%", 100.0 * share))

@@ -9,6 +9,7 @@ use subcool_store::Name;
 
 use crate::fingerprint::fingerprint;
 use crate::period::{Moment, Span};
+use crate::place::Place;
 
 const MAX_BYTES: usize = 4 << 20;
 const MAX_CURRENCY_LETTERS: usize = 8;
@@ -78,6 +79,11 @@ pub(crate) struct BaselineEntry {
 }
 
 impl Manifest {
+    /// Reads the one at a path or URL.
+    pub async fn read(location: &str) -> Result<Self> {
+        Self::parse(&Place::Beside(".".into()).read_text(location).await?).map_err(|error| error.about(location))
+    }
+
     pub fn parse(text: &str) -> Result<Self> {
         if text.len() > MAX_BYTES {
             return Err(Error::invalid(format!("a manifest may have at most {MAX_BYTES} bytes")));

@@ -59,7 +59,7 @@ pub(crate) fn incidents(watch: &Watch, unit: &str) -> Vec<Incident> {
     incidents
 }
 
-pub(crate) fn unit_of_measure(sensor: &str) -> &'static str {
+fn unit_of_measure(sensor: &str) -> &'static str {
     sensor.parse::<Point>().map_or("", |point| point.role.quantity().unit())
 }
 

@@ -50,7 +50,13 @@ impl Demo {
         results.write(&Folder::open_all(&[folder.to_string_lossy().into()])?, &fleet, fleet.start()).await?;
 
         let members = simulated.members()?;
-        let report = format!("The report: {}", folder.join("report.html").display());
+        let quoted = |name| format!("\"{}\"", folder.join(name).display());
+        let report = format!(
+            "The report: {}\nThe console, at http://127.0.0.1:8080: subcool serve --fleet {} --store {} --http 127.0.0.1:8080",
+            folder.join("report.html").display(),
+            quoted(MANIFEST),
+            quoted("store")
+        );
         print_result(settings, &results.outcome, |outcome| {
             let parts = [Some(headline(outcome)), Some(compare(outcome, &members)), without_verdict(&outcome.units)];
             parts.into_iter().flatten().chain([report]).join("\n\n")

@@ -14,6 +14,7 @@ mod models;
 mod patterns;
 mod select_features;
 mod serve;
+mod serve_fleet;
 mod simulate;
 mod train;
 

@@ -4,17 +4,20 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
+use futures::FutureExt;
+use futures::future::OptionFuture;
 use itertools::Itertools;
 use strum::{VariantArray, VariantNames};
 use subcool_core::{Error, Result};
-use subcool_runtime::{Access, Context, Pool, Server, ServerRole, ServerSettings, Tokens};
+use subcool_runtime::{Access, Channel, Context, Pool, Server, ServerRole, ServerSettings, Tokens};
 
+use super::serve_fleet::FleetArgs;
 use crate::output::print;
 use crate::settings::{Connection, Settings, one_of};
 use crate::signals::StopSignals;
 use crate::wiring;
 
-/// Serve the gRPC API, or one of the services behind it
+/// Serve the gRPC API or one of the services behind it, and a fleet's console
 ///
 /// On any address but loopback it needs a token file or --client-ca. SIGTERM or Ctrl-C drains it, and a second one
 /// stops it at once.
@@ -75,6 +78,9 @@ pub(crate) struct Serve {
     #[arg(long, env = "SUBCOOL_DRAIN_TIMEOUT", default_value = "25s", value_name = "DURATION")]
     #[arg(value_parser = humantime::parse_duration)]
     drain_timeout: Duration,
+
+    #[command(flatten)]
+    fleet: FleetArgs,
 }
 
 impl Serve {
@@ -92,12 +98,18 @@ impl Serve {
         let context = Context { store: settings.store()?, pool: Pool::with_threads(self.workers) };
         let routes = wiring::routes(&roles, &context, &locate)?;
         let server = Server::bind(self.server_settings(&settings.connection)?)?;
+        let gateway = || Ok(Channel::in_memory(wiring::routes(&[ServerRole::Gateway], &context, &locate)?).patient());
+        let fleet = self.fleet.bind(gateway, &context.store, self.access(&settings.connection)?).await?;
 
         let (mut drain, mut stop) = (StopSignals::new()?, StopSignals::new()?);
+        let drain = async move { drain.next().await }.shared();
+        let console = fleet.as_ref().and_then(|it| it.console_url()).map(|url| format!("console on {url}\n"));
+        let fleet =
+            OptionFuture::from(fleet.map(|fleet| fleet.serve(drain.clone(), self.drain_delay, self.drain_timeout)));
         let health = server.health_url().map(|url| format!("health on {url}")).unwrap_or_default();
-        print(&format!("listening on {}\n{health}", server.url()))?;
+        print(&format!("listening on {}\n{}{health}", server.url(), console.unwrap_or_default()))?;
         tokio::select! {
-            served = server.serve(routes, drain.next()) => served,
+            served = futures::future::try_join(server.serve(routes, drain), fleet.map(Option::transpose)) => served.map(drop),
             () = async { stop.next().await; stop.next().await } => Ok(()),
         }
     }

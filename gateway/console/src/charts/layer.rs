@@ -10,7 +10,7 @@ use crate::rounded::Rounded;
 
 /// Real readings, or what they came to in spans of one width. Spans with no readings have no entry.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Layer {
+pub(crate) struct Layer {
     /// 0 for real readings.
     width: Millis,
     start: Millis,
@@ -73,7 +73,7 @@ impl Layer {
         Self { width, start, tick, steps, ..Self::default() }
     }
 
-    pub(super) fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.steps.is_empty()
     }
 

@@ -1,5 +1,6 @@
 //! What the charts of one unit draw.
 
+mod days;
 mod gaps;
 mod layer;
 mod span;
@@ -7,24 +8,33 @@ mod thinner;
 
 use itertools::Itertools;
 use serde::Serialize;
+use subcool_core::{DAY, Millis, Result};
 use subcool_incidents::UnitSystem;
+use subcool_monitor::JudgedDay;
 use subcool_proto::Findings;
 
+pub(crate) use self::days::{Verdicts, with_derived_points};
 use self::gaps::Gaps;
-pub use self::layer::Layer;
+pub(crate) use self::layer::Layer;
 pub use self::thinner::Thinner;
 use crate::words::{difference_unit, sensor_name};
 
 /// How much of a unit's history a page can afford.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Resolution {
-    pub spans: usize,
     pub points: usize,
+    /// Rows are pooled into at most this many.
+    pub spans: usize,
+    /// How much of the end of a stored history is drawn by the day, if not all, and by the hour.
+    pub days: Option<Millis>,
+    hours: Millis,
 }
 
 impl Resolution {
-    const AMONG_MANY: Self = Self { spans: 240, points: 12 };
-    const ALONE: Self = Self { spans: 3000, points: usize::MAX };
+    const AMONG_MANY: Self = Self { points: 12, spans: 240, days: Some(182 * DAY), hours: 21 * DAY };
+    const ALONE: Self = Self { points: usize::MAX, spans: 3000, days: None, hours: 400 * DAY };
+    /// A served page asks for hours when it needs them.
+    pub(crate) const SERVED: Self = Self { hours: 0, ..Self::ALONE };
 
     /// For each of this many units on one page.
     pub(crate) fn among(units: usize) -> Self {
@@ -81,6 +91,22 @@ impl History {
         rows.thin_to(resolution.spans);
         let history = Self::new(vec![rows.layer()], findings, resolution, units)?;
         Some(Self { timed: rows.untimed_rows == 0, gaps: rows.gaps, ..history })
+    }
+
+    /// `None` if there are no days.
+    pub(crate) fn of_days(
+        days: &[JudgedDay],
+        siblings: &[&Verdicts],
+        findings: &Findings,
+        resolution: Resolution,
+        units: UnitSystem,
+    ) -> Result<Option<Self>> {
+        let end = days.last().map_or(0, |it| it.day.start + DAY);
+        let by_the_hour = &days[days.partition_point(|it| it.day.start < end - resolution.hours)..];
+        let layers = vec![Layer::of_days(days, siblings)?, Layer::of_hours(by_the_hour)?];
+        let mut gaps = Gaps::default();
+        days.iter().for_each(|JudgedDay { day, .. }| gaps.note(day.first_time, day.last_time, day.interval));
+        Ok(Self::new(layers, findings, resolution, units).map(|it| Self { siblings: siblings.len(), gaps, ..it }))
     }
 
     fn new(mut layers: Vec<Layer>, findings: &Findings, resolution: Resolution, units: UnitSystem) -> Option<Self> {

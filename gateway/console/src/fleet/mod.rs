@@ -15,8 +15,8 @@ use subcool_proto::time::timestamp_millis;
 use subcool_proto::{self as proto, FleetOutcome, UnitOutcome, UnitStatus};
 
 use self::incident::Event;
-use self::unit::{Unit, midnight};
-use crate::charts::History;
+pub(crate) use self::unit::Unit;
+use self::unit::midnight;
 use crate::page;
 use crate::words::count;
 
@@ -24,7 +24,7 @@ use crate::words::count;
 const ENDED_INCIDENTS: usize = 5000;
 const STRIP_DAYS: usize = 35;
 const LISTED_REASONS: usize = 6;
-const LISTED_EVENTS: usize = 100;
+pub(crate) const LISTED_EVENTS: usize = 100;
 
 /// A fleet as it stands. As a file with a single unit, it opens on that unit's page.
 #[derive(Clone, Debug, Serialize)]
@@ -38,13 +38,13 @@ pub(crate) struct FleetPage {
     /// The manifest's path, for the commands that the page offers.
     manifest: Option<String>,
     /// Midnight UTC of each day in the units' strips.
-    days: Vec<Millis>,
+    pub days: Vec<Millis>,
     /// Why units have no verdict, the commonest reason first.
     reasons: Vec<Reason>,
     /// The latest first.
     news: Vec<Event>,
     /// The most urgent first.
-    units: Vec<Unit>,
+    pub units: Vec<Unit>,
 }
 
 /// Units that have no verdict for the same kind of reason.
@@ -89,11 +89,6 @@ impl FleetPage {
         }
     }
 
-    /// Gives the unit at `place` its charts.
-    pub(crate) fn draw(&mut self, place: usize, history: Option<History>) {
-        self.units[place].history = history;
-    }
-
     pub(crate) fn render(&self) -> Result<String> {
         let titles = BTreeMap::from([("name", &self.name), ("headline", &self.headline)]);
         page::render("fleet.html", titles, page::FLEET_SCRIPT, self)
@@ -104,6 +99,7 @@ fn headline(units: &[UnitOutcome]) -> String {
     let with = |status| units.iter().filter(|unit| unit.status() == status).count();
     let (faulty, healthy, all) = (with(UnitStatus::Faulty), with(UnitStatus::Healthy), count(units.len()));
     match (faulty, units.len() - healthy) {
+        _ if units.is_empty() => "No unit has been judged yet".to_owned(),
         (1, _) => format!("1 of {all} units needs a technician"),
         (2.., _) => format!("{} of {all} units need a technician", count(faulty)),
         _ if healthy == 0 => "No unit could be judged".to_owned(),

@@ -7,7 +7,7 @@ use subcool_proto::{DayCoverage, Findings, FleetSummary, Incident, Severity, Sym
 use subcool_table::{Column, Table};
 
 use super::*;
-use crate::charts::{Resolution, Thinner};
+use crate::charts::{History, Resolution, Thinner};
 
 const START: Millis = 20_000 * DAY;
 
@@ -145,7 +145,7 @@ fn five_thousand_faulty_units_with_long_histories_fit_in_25_megabytes() {
     };
     let mut page = page(vec![UnitOutcome { findings: Some(findings), ..unit(Faulty, "", vec![]) }; 5000]);
     let charts = history(0..5000, 20, 0.0, Resolution::among(5000));
-    (0..60).for_each(|place| page.draw(place, charts.clone()));
+    page.units[..60].iter_mut().for_each(|unit| unit.fill_in(&UnitOutcome::default(), &[], charts.clone()));
     let bytes = page.render().unwrap().len();
     assert!(bytes < 25_000_000, "{bytes} bytes");
 }

@@ -7,6 +7,7 @@ use serde::Serialize;
 use strum::VariantArray;
 use subcool_core::{DAY, Millis, State};
 use subcool_incidents::Coverage;
+use subcool_monitor::recent_days;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{self as proto, DayCoverage, Findings, UnitOutcome, UnitStatus};
 
@@ -14,9 +15,6 @@ use super::incident::{Event, Incident};
 use crate::charts::History;
 use crate::states::{letter, prevailing};
 use crate::words::{count, legible, sensor_name};
-
-/// A unit's status rests on this much of the end of its readings.
-const RECENT: Millis = 7 * DAY;
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Unit {
@@ -32,10 +30,10 @@ pub(crate) struct Unit {
     /// The open ones by severity, then the ended ones from the latest.
     incidents: Vec<Incident>,
     incidents_left_out: usize,
-    data_faults: Vec<String>,
+    pub(crate) data_faults: Vec<String>,
     /// The latest first.
     timeline: Vec<Event>,
-    pub(crate) history: Option<History>,
+    history: Option<History>,
 }
 
 /// The days that its status rests on, with the figures of `units.csv`.
@@ -55,7 +53,7 @@ impl Unit {
         let findings = outcome.findings.as_ref().unwrap_or(&none);
         let (open, ended): (Vec<_>, Vec<_>) = findings.incidents.iter().rev().partition(|it| it.end_time.is_none());
         let open = open.into_iter().sorted_by_key(|incident| Reverse(incident.severity));
-        let recent = recent_days(&findings.days);
+        let recent = recent_days(findings);
         Self {
             name: outcome.unit.clone(),
             group: outcome.group.clone(),
@@ -71,6 +69,13 @@ impl Unit {
             timeline: Vec::new(),
             history: None,
         }
+    }
+
+    /// Adds what only its own page shows. `timeline` is in order of time.
+    pub(crate) fn fill_in(&mut self, outcome: &UnitOutcome, timeline: &[proto::Event], history: Option<History>) {
+        let incidents = outcome.findings.as_ref().map_or(&[][..], |findings| &findings.incidents);
+        self.timeline = timeline.iter().rev().map(|event| Event::new(event, incidents)).collect();
+        self.history = history;
     }
 }
 
@@ -89,11 +94,6 @@ impl RecentCoverage {
 
 pub(super) fn midnight(day: &DayCoverage) -> Millis {
     day.start_time.map_or(0, timestamp_millis)
-}
-
-fn recent_days(days: &[DayCoverage]) -> &[DayCoverage] {
-    let last = days.last().map_or(0, midnight);
-    &days[days.partition_point(|day| midnight(day) <= last - RECENT)..]
 }
 
 /// A day on which an incident had evidence is a day in fault, however few its hours.

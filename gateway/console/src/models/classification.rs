@@ -29,12 +29,11 @@ pub fn evaluation(response: &EvaluateResponse, map: Option<&Table>, inputs: &[St
             Figure::new("False alarms", percent(scores.false_alarms), "of healthy rows were called faulty"),
             Figure::new("Misses", percent(scores.misses), "of faulty rows were called healthy"),
             Figure::new("Misdiagnoses", percent(scores.misdiagnoses), "of faulty rows were given another fault"),
-            Figure::new("Unknown", percent(scores.unknown), "of rows were unlike every class"),
+            Figure::new("Unknown", percent(scores.unknown), "of rows were unlike their likeliest class"),
             Figure::new("Calibration error", percent(scores.calibration_error), "between confidence and accuracy"),
         ],
         sections,
-        notes: notes(response.row_use.as_ref(), &response.notes),
-        ..made_from(inputs)
+        ..remarks(response.row_use.as_ref(), &response.notes, inputs)
     }
     .render()
 }
@@ -63,8 +62,7 @@ pub fn training(response: &TrainResponse, inputs: &[String]) -> Result<String> {
             Figure::new("Sensors", model.sensors.len().to_string(), "that it reads"),
         ],
         sections,
-        notes: notes(report.row_use.as_ref(), &model.notes),
-        ..made_from(inputs)
+        ..remarks(report.row_use.as_ref(), &model.notes, inputs)
     }
     .render()
 }
@@ -84,8 +82,7 @@ pub fn selection(response: &SelectFeaturesResponse, inputs: &[String]) -> Result
             Figure::new("Tolerance", percent(selection.tolerance), "the most recall given up for fewer sensors"),
         ],
         sections: selection_sections(&selection),
-        notes: notes(response.row_use.as_ref(), &response.notes),
-        ..made_from(inputs)
+        ..remarks(response.row_use.as_ref(), &response.notes, inputs)
     }
     .render()
 }
@@ -187,7 +184,8 @@ fn selection_sections(selection: &FeatureSelection) -> Vec<Section> {
     ]
 }
 
-fn notes(row_use: Option<&RowUse>, notes: &[String]) -> Vec<String> {
+/// A page with only its source and notes. A note that puts every score in doubt stands at the top.
+fn remarks(row_use: Option<&RowUse>, notes: &[String], inputs: &[String]) -> Document {
     let rows = row_use.map(|RowUse { used, left_out }| {
         let used = count(used);
         let left_out = left_out.iter().filter(|(_, rows)| **rows > 0).sorted();
@@ -196,7 +194,9 @@ fn notes(row_use: Option<&RowUse>, notes: &[String]) -> Vec<String> {
             reasons => format!("{used} rows were used. Left out: {reasons}."),
         }
     });
-    rows.into_iter().chain(notes.iter().map(|note| capitalised(note))).collect()
+    let notes = rows.into_iter().chain(notes.iter().map(|note| capitalised(note)));
+    let (warnings, notes) = notes.partition(|note| note.starts_with("May give the label away"));
+    Document { warnings, notes, ..made_from(inputs) }
 }
 
 fn reason_words(reason: &str) -> &str {
@@ -205,6 +205,7 @@ fn reason_words(reason: &str) -> &str {
         "transient" => "not settled",
         "bad_data" => "with bad data",
         "outlier" => "outliers",
+        "no_baseline" => "of units with too few healthy rows",
         "baseline" => "in a baseline",
         "trained_on" => "that the model was trained on",
         other => other,

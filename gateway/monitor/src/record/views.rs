@@ -83,6 +83,12 @@ impl Record {
         self.generations.events.after(cursor).await
     }
 
+    /// A cursor after which come at least the last `count` events, if there are so many.
+    pub async fn cursor_before_last(&self, count: usize) -> Result<String> {
+        // Each batch of the log has an event or more.
+        Ok(self.generations.events.length().await?.saturating_sub(count as u64).to_string())
+    }
+
     /// Checks and records what a person did at the time `now`.
     pub async fn act(&self, mut action: Action, now: Millis) -> Result<Event> {
         check_action(&action)?;

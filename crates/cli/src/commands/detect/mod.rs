@@ -7,7 +7,7 @@ use clap::Args;
 use subcool_core::{Error, Millis, Result};
 use subcool_export::Format;
 use subcool_incidents::incident_table;
-use subcool_ingest::Readings;
+use subcool_ingest::{Readings, Zone};
 use subcool_monitor::{Moment, Survey};
 use subcool_proto::{DetectOptions, RowDetail};
 use subcool_store::Store;
@@ -58,6 +58,10 @@ pub(crate) struct Detect {
     #[arg(long, value_name = "PRICE")]
     energy_price: Option<f64>,
 
+    /// The currency of that price, such as USD, for the report
+    #[arg(long, value_name = "NAME", default_value = "", hide_default_value = true, requires = "energy_price")]
+    currency: String,
+
     /// Your own fault patterns, in the form that `subcool patterns` prints
     #[arg(long, value_name = "FILE")]
     patterns: Option<PathBuf>,
@@ -95,7 +99,9 @@ impl Detect {
         }
         let findings = units.iter_mut().filter_map(|unit| unit.outcome.findings.as_mut());
         findings.for_each(|findings| self.shown.units.convert_findings(findings));
-        if let Some((path, page)) = self.report.as_ref().zip(output.finish(&units, self.shown.units)?) {
+        if let Some((path, page)) =
+            self.report.as_ref().zip(output.finish(&units, self.shown.units, &self.zone()?, &self.currency)?)
+        {
             subcool_export::write_file(path, page.as_bytes())?;
         }
         if let Some(path) = &self.incidents {
@@ -105,11 +111,15 @@ impl Detect {
         summary::print(settings, &units)
     }
 
+    fn zone(&self) -> Result<Zone> {
+        Ok(self.input.reading.reader(self.input.reading.options())?.zone())
+    }
+
     fn in_period(&self, readings: Readings) -> Result<Readings> {
         if self.from.is_none() && self.to.is_none() {
             return Ok(readings);
         }
-        let zone = self.input.reading.reader(self.input.reading.options())?.zone();
+        let zone = self.zone()?;
         readings.within(
             self.from.map_or(Millis::MIN, |it| it.start(&zone))..self.to.map_or(Millis::MAX, |it| it.end(&zone)),
         )

@@ -3,18 +3,19 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use subcool_console::UnitDetail;
+use subcool_console::Thinner;
 use subcool_core::Result;
 use subcool_export::TableWriter;
 use subcool_incidents::UnitSystem;
-use subcool_ingest::{Readings, stack};
+use subcool_ingest::{Readings, Zone};
 use subcool_monitor::{RowResults, Survey, Surveyed};
+use subcool_proto::UnitOutcome;
 use subcool_table::Table;
 
 pub(super) struct Output {
     writer: Option<TableWriter>,
     /// By unit, if there is to be a report.
-    charted: Option<HashMap<String, Vec<Table>>>,
+    charted: Option<HashMap<String, Thinner>>,
 }
 
 impl Output {
@@ -25,9 +26,11 @@ impl Output {
     /// Has `survey` judge the next part of the input.
     pub(super) async fn judge(&mut self, survey: &mut Survey, input: &Readings) -> Result<()> {
         let (mut written, is_written, charted) = (RowResults::default(), self.writer.is_some(), &mut self.charted);
-        let mut take = |position: usize, results: Table, _readings: &Table| {
+        let mut take = |position: usize, results: Table, readings: &Table| {
             if let Some(charted) = charted {
-                charted.entry(input.series[position].name.clone()).or_default().push(results.clone());
+                let place = charted.len();
+                let rows = charted.entry(input.series[position].name.clone());
+                rows.or_insert_with(|| Thinner::for_unit(place)).push(&results, readings);
             }
             if is_written {
                 written.push(position, results);
@@ -42,13 +45,19 @@ impl Output {
     }
 
     /// Gives the report, if there is to be one.
-    pub(super) fn finish(self, units: &[Surveyed], system: UnitSystem) -> Result<Option<String>> {
+    pub(super) fn finish(
+        self,
+        units: &[Surveyed],
+        system: UnitSystem,
+        zone: &Zone,
+        currency: &str,
+    ) -> Result<Option<String>> {
         self.writer.map(TableWriter::finish).transpose()?;
         let Some(mut charted) = self.charted else { return Ok(None) };
-        let detail = |Surveyed { outcome, .. }: &Surveyed| {
-            let rows = system.convert_rows(&stack(&charted.remove(&outcome.unit).unwrap_or_default())?)?;
-            Ok(UnitDetail { name: outcome.unit.clone(), findings: outcome.findings.clone().unwrap_or_default(), rows })
+        let with_rows = |Surveyed { outcome, .. }: &Surveyed| {
+            let rows = charted.remove(&outcome.unit).unwrap_or_else(|| Thinner::for_unit(0));
+            (UnitOutcome { timezone: zone.name().to_owned(), ..outcome.clone() }, rows)
         };
-        subcool_console::units(&units.iter().map(detail).collect::<Result<Vec<_>>>()?, false).map(Some)
+        subcool_console::detection(units.iter().map(with_rows).collect(), system, currency).map(Some)
     }
 }

@@ -1,6 +1,7 @@
 //! The `fleet` commands.
 
 mod record;
+mod report;
 mod results;
 mod running;
 mod source;
@@ -22,6 +23,7 @@ pub(crate) enum FleetCommand {
     Status(record::Status),
     Events(record::Events),
     Serviced(record::Serviced),
+    Report(report::Report),
 }
 
 impl FleetCommand {
@@ -33,6 +35,7 @@ impl FleetCommand {
             Self::Status(command) => command.run(settings).await,
             Self::Events(command) => command.run(settings).await,
             Self::Serviced(command) => command.run(settings).await,
+            Self::Report(command) => command.run(settings).await,
         }
     }
 }

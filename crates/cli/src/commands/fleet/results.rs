@@ -1,21 +1,14 @@
 //! The files that a fleet run leaves.
 
-use futures::{StreamExt, future, stream};
-use subcool_console::{DETAILED_UNITS, UnitCharts};
-use subcool_core::{DAY, Millis, Result};
+use futures::future;
+use subcool_core::{Millis, Result};
 use subcool_export::{Format, encode};
 use subcool_incidents::{UnitSystem, incident_table};
-use subcool_monitor::{Fleet, all_incidents, now, open_incident, unit_table};
-use subcool_proto::time::timestamp_millis;
-use subcool_proto::{FleetOutcome, UnitOutcome};
+use subcool_monitor::{Fleet, all_incidents, now, unit_table};
+use subcool_proto::FleetOutcome;
 use subcool_store::{Store, is_url};
 
 use crate::output::printable;
-
-/// How much of the end of a unit's readings its charts show, unless an open incident began before that.
-const CHARTED: Millis = 35 * DAY;
-/// Before an onset, they show this much of the healthy time.
-const LEAD_IN: Millis = 14 * DAY;
 
 /// Where results go.
 pub(crate) struct Folder {
@@ -71,23 +64,6 @@ impl<'a> Results<'a> {
     }
 
     pub(super) async fn report(&self, fleet: &Fleet) -> Result<String> {
-        let draw = async |unit: &UnitOutcome| match self.charts(fleet, unit).await {
-            Ok(charts) => Some((unit.unit.clone(), charts)),
-            Err(error) => {
-                eprintln!("note: {}", printable(&format!("the report has no charts for {}: {error}", unit.unit)));
-                None
-            }
-        };
-        let most_urgent = self.outcome.units.iter().filter(|unit| unit.findings.is_some()).take(DETAILED_UNITS);
-        let charts = stream::iter(most_urgent).map(draw).buffer_unordered(3).filter_map(std::future::ready);
-        subcool_console::fleet(&self.outcome, charts.collect().await, self.manifest)
-    }
-
-    async fn charts(&self, fleet: &Fleet, unit: &UnitOutcome) -> Result<UnitCharts> {
-        let last_row = unit.findings.as_ref().and_then(|findings| findings.last_row_time).map_or(0, timestamp_millis);
-        let onset = open_incident(unit).and_then(|incident| incident.start_time).map_or(last_row, timestamp_millis);
-        let (findings, rows) =
-            fleet.detail(&unit.unit, (last_row - CHARTED).min(onset - LEAD_IN)..last_row + 1).await?;
-        Ok(UnitCharts::of(&findings, &self.units.convert_rows(&rows)?))
+        subcool_console::fleet_run(&self.outcome, fleet, self.units, self.manifest).await
     }
 }

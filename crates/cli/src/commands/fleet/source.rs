@@ -7,7 +7,6 @@ use subcool_proto::FleetOutcome;
 
 use super::Results;
 use crate::input::ReadingArgs;
-use crate::recorded::read_manifest;
 use crate::settings::Settings;
 use crate::unit_system::UnitArgs;
 
@@ -29,7 +28,7 @@ impl ManifestArgs {
     }
 
     pub(super) async fn load(&self) -> Result<Manifest> {
-        let mut manifest = read_manifest(&self.manifest).await?;
+        let mut manifest = Manifest::read(&self.manifest).await?;
         manifest.fill_in(self.defaults.profile.as_deref(), &self.defaults.options());
         Ok(manifest)
     }
