@@ -15,7 +15,7 @@ fn a_verified_repair_is_reported_with_what_it_saved() {
     deployment.run("fleet run fleet.toml --out out");
     let id = deployment.rows("out/incidents.csv").remove(0).remove("id").unwrap();
     deployment
-        .run(&format!("incidents repaired fleet.toml {id} --at 2026-06-25T00:00:00Z --by someone --note private"));
+        .run(&format!("incidents repaired fleet.toml {id} --at 2026-06-25T00:00:00Z --by night-shift --note private"));
     for unit in fs::read_dir(deployment.path("healthy/data/chillers")).unwrap().map(Result::unwrap) {
         for file in fs::read_dir(unit.path()).unwrap().map(Result::unwrap) {
             let place = deployment.path("data/chillers").join(unit.file_name()).join(file.file_name());
@@ -39,7 +39,7 @@ fn a_verified_repair_is_reported_with_what_it_saved() {
     let whole = report("--from 2026-06-01 --to 2026-07-31 --group chillers");
     assert!(whole.contains("1 fault found, 1 fixed, 0 still open") && whole.contains("worth €"));
     assert!(whole.contains("The readings end on 10 Jul 2026") && whole.contains("Simulated data"));
-    assert!(["<script", "someone", "private"].iter().all(|it| !whole.contains(it)));
+    assert!(["<script", "night-shift", "private"].iter().all(|it| !whole.contains(it)));
     assert!(
         saved(&whole) > 100.0 && (saved(&whole) - incident["saved_energy_kwh"].parse::<f64>().unwrap()).abs() <= 0.5
     );

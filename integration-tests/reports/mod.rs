@@ -59,9 +59,10 @@ fn findings_and_charts_can_be_shown_in_us_units() {
     ] {
         let [(_, symbol, in_us), (_, _, in_si)] = [&us, &si].map(|it| charted(it, sensor));
         assert_eq!(symbol, unit);
-        assert!((in_us("expected") - (in_si("expected") * scale + offset)).abs() < 1.0, "{sensor}");
-        assert!((in_us("margin") / in_si("margin") / scale - 1.0).abs() < 0.01, "{sensor}");
+        assert!((in_us("measured") - (in_si("measured") * scale + offset)).abs() < 1.0, "{sensor}");
     }
+    let [(.., in_us), (.., in_si)] = [&us, &si].map(|it| charted(it, "Subcooling"));
+    assert!(["expected", "margin"].iter().all(|line| (in_us(line) / in_si(line) - 1.8).abs() < 0.02));
     let finding = |folder| deployment.rows(&format!("{folder}/incidents.csv")).remove(0).remove("finding").unwrap();
     assert!(
         finding("us").contains(" °F where") && !finding("us").contains(" K ") && finding("si").contains(" K where")
