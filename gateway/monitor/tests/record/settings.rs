@@ -65,7 +65,7 @@ async fn a_dry_run_shows_what_it_finds_and_stores_nothing() {
     let before = site.objects("").await;
     let fleet = site.open(RunOptions { dry: true, ..Default::default() }).await.unwrap();
     assert_eq!(unit(&site.finish(&fleet).await, "ch").status(), UnitStatus::Healthy);
-    assert_eq!(fleet.detail("ch", day(0)..day(DAYS)).await.unwrap().1.rows() as i64, DAYS - 2);
+    assert_eq!(fleet.record().days("ch", day(0)..day(DAYS)).await.unwrap().len() as i64, DAYS - 2);
     assert!(site.objects("").await == before);
 }
 
