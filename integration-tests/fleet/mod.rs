@@ -34,7 +34,7 @@ fn chiller(seed: u64, faults: Vec<Fault>) -> Table {
 }
 
 fn leak_on_day(day: i64) -> Fault {
-    Fault::new(Defect::Charge(0.5), START + day * DAY)
+    Fault::new(Defect::Charge(0.7), START + day * DAY)
 }
 
 fn write_days(deployment: &Deployment, path: &str, readings: &Table, days: Range<i64>) {

@@ -96,4 +96,9 @@ fn any_unit_can_be_shown_in_full() {
     assert!(fs::read_to_string(deployment.path("unit.html")).unwrap().contains("subcooling"));
     assert!(deployment.refusal("fleet unit fleet.toml ch-9").contains("no unit `ch-9`"));
     assert!(!deployment.path("store").exists());
+
+    let ran = deployment.json("fleet run fleet.toml");
+    let tried = deployment.json("fleet unit fleet.toml leaking --fresh --ignore liquid_line_temp,subcooling");
+    assert_ne!(tried["units"][0]["findings"], ran["units"][0]["findings"]);
+    assert_eq!(deployment.json("fleet status fleet.toml")["units"][0]["findings"], ran["units"][0]["findings"]);
 }

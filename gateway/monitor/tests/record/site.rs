@@ -42,7 +42,7 @@ pub(crate) fn chiller(seed: u64, faults: Vec<Fault>) -> Table {
 }
 
 fn leak() -> Fault {
-    Fault::new(Defect::Charge(0.5), day(ONSET))
+    Fault::new(Defect::Charge(0.7), day(ONSET))
 }
 
 pub(crate) fn day(number: i64) -> Millis {

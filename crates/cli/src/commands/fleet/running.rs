@@ -128,6 +128,10 @@ pub(crate) struct OneUnit {
     /// The unit's name
     unit: String,
 
+    /// Read every file again, as `fleet run --fresh` would, to try another profile or other reading options
+    #[arg(long)]
+    fresh: bool,
+
     /// Write the unit's page, with each sensor against its expected band
     #[arg(long, value_name = "FILE.html")]
     report: Option<PathBuf>,
@@ -136,7 +140,8 @@ pub(crate) struct OneUnit {
 impl OneUnit {
     pub(super) async fn run(self, settings: &Settings) -> Result<()> {
         let manifest = self.source.load().await?;
-        let mut fleet = self.source.open(&manifest, settings, &RunOptions { dry: true, ..Default::default() }).await?;
+        let options = RunOptions { dry: true, fresh: self.fresh, ..Default::default() };
+        let mut fleet = self.source.open(&manifest, settings, &options).await?;
         fleet.retain_siblings(&self.unit)?;
         let mut units = judge_all(&fleet).await?;
         // Whether it lags the rest of the fleet takes the rest of the fleet to tell.
