@@ -8,6 +8,7 @@ use crate::generator::Sample;
 
 /// Rows of each kind that are measured, over all faults.
 const SAMPLE_ROWS: usize = 2000;
+/// With fewer, a share of them is mostly chance.
 const MIN_ROWS_PER_FAULT: usize = 50;
 
 /// A fault has collapsed if its generated rows have less than this share of the real spread.

@@ -8,6 +8,7 @@ use subcool_numerics::{Generator, Matrix, NeighbourSearch, Standardiser, class_m
 
 use crate::examples::{Examples, thinned};
 
+/// Multiples of the labelled effect. Mild cases are the hard ones to name, but milder than this they are health.
 const SEVERITY: Range<f64> = 0.3..1.3;
 
 /// Bounds the size of a stored generator.

@@ -7,6 +7,7 @@ use crate::calibration::winner;
 use crate::examples::{Examples, Inputs, Source, Trial};
 use crate::tuning::Family;
 
+/// From the stumps of the classic method to trees that can name several classes each.
 const DEPTHS: [usize; 3] = [1, 3, 5];
 const ROUNDS: [usize; 3] = [25, 50, 100];
 /// Splits are sought between this many quantiles of each sensor's distinct values.

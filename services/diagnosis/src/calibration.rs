@@ -7,7 +7,9 @@ use subcool_numerics::{Matrix, dot, exp_scaled};
 
 use crate::examples::{balanced_weights, class_sizes};
 
+/// From scores that say nothing to scores that are always right.
 const SHARPNESS: (f64, f64) = (1e-3, 1e3);
+/// Enough to find the sharpness within a thousandth of itself.
 const BISECTIONS: usize = 14;
 /// A probability counts as at least this in a logarithm, so that one mislabelled row cannot decide a search.
 pub(crate) const LEAST_PROBABILITY: f64 = 1e-4;

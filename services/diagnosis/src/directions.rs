@@ -17,6 +17,7 @@ const FLOOR: f64 = 1e-3;
 const LINEAR_FLOOR: f64 = 1e-4;
 /// Degrees of freedom of the noise: few, since sensors glitch far more often than a Gaussian allows.
 const FREEDOM: f64 = 5.0;
+/// The degrees of freedom that make a linear discriminant of the same formula.
 const NEARLY_GAUSSIAN: f64 = 100.0;
 /// Severities, as multiples of the labelled mean. Milder ones are left to the healthy class.
 const SEVERITIES: (f64, f64, usize) = (0.3, 3.0, 20);

@@ -12,6 +12,7 @@ use subcool_numerics::Matrix;
 use crate::examples::{Examples, Inputs, Source, Trial};
 use crate::tuning::Family;
 
+/// Up to XGBoost's own defaults, which are the last of each list. Smaller models overfit few runs less.
 const DEPTHS: [usize; 3] = [2, 4, 6];
 const LEARNING_RATES: [f64; 2] = [0.1, 0.3];
 const ROUNDS: [usize; 3] = [25, 50, 100];

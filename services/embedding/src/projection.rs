@@ -7,7 +7,7 @@ use subcool_numerics::{Matrix, Standardiser, Whitener, column_means, covariance,
 /// the rounding of duplicate and derived columns.
 const VARIANCE_FLOOR: f64 = 1e-4;
 
-/// Keeps the squared distances of a wild reading within `f32`.
+/// Keeps the squared distances of a logger's spike within `f32`.
 const MAX_COORDINATE: f64 = 1e15;
 
 #[derive(Clone, Copy, Debug)]

@@ -92,7 +92,6 @@ impl Tickets {
     /// The tickets of each of `units`, and notes on those that match none.
     fn by_unit(&self, units: &[&str]) -> Result<(Vec<Vec<&Ticket>>, Vec<String>)> {
         let names = self.tickets.iter().map(|ticket| ticket.unit.as_str()).unique().collect_vec();
-        let quoted = |names: &[&str]| names.iter().take(12).map(|name| format!("`{name:.60}`")).join(", ");
         if let ([unit], [name]) = (units, &names[..]) {
             let differs = !name.is_empty() && unit_key(name) != unit_key(unit);
             let note =
@@ -139,6 +138,13 @@ impl Tickets {
         };
         Ok((by_unit, lists.into_iter().filter_map(note).collect()))
     }
+}
+
+/// The first few names, in backticks.
+fn quoted(names: &[&str]) -> String {
+    const SHOWN: usize = 12;
+    let more = (names.len() > SHOWN).then(|| "…".to_owned());
+    names.iter().take(SHOWN).map(|name| format!("`{name:.60}`")).chain(more).join(", ")
 }
 
 /// What spellings of one unit have in common: `RTU 7`, `rtu-07` and `rtu7` are one.

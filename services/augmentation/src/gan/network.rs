@@ -159,6 +159,7 @@ impl Learner {
     }
 
     pub(super) fn step(&mut self, rate: f32) {
+        /// PyTorch's default for RMSprop.
         const DECAY: f32 = 0.99;
         /// Added to each square, this prevents both a division by zero and slow, subnormal floats.
         const FLOOR: f32 = 1e-16;

@@ -8,7 +8,9 @@ use super::architecture::{discriminator, draw_noise, generate, generator};
 use super::network::{Learner, Network, Pass};
 use super::{Losses, Settings, loss};
 
+/// About as many rows as a fault has.
 const BATCH: usize = 64;
+/// For each step of the generator. The method asks for more than one, and each costs time.
 const DISCRIMINATOR_STEPS: usize = 2;
 const MAX_LOSS_POINTS: usize = 200;
 

@@ -66,6 +66,7 @@ pub(crate) fn joint(search: &NeighbourSearch, perplexity: f32, work: &Work) -> R
 
 /// `p(j | i) ∝ exp(−β d²)` over `neighbours`, the nearest first, with the β whose entropy is `ln perplexity`.
 pub(crate) fn conditional(neighbours: &[Neighbour], perplexity: f32) -> Vec<Edge> {
+    /// Each halves the range of a bandwidth, so these leave a millionth of it.
     const BISECTIONS: usize = 20;
     /// Smaller weights are of no account, and their products would be subnormal floats, which are slow.
     const LOWEST_EXPONENT: f32 = -30.0;

@@ -16,11 +16,14 @@ use super::tree::{RUN, Tree};
 
 /// Attraction is this much stronger at first, which lets clusters form while they can still pass each other.
 const EXAGGERATION: f32 = 12.0;
+/// As in openTSNE, like the exaggeration itself.
 const MAX_EXAGGERATED_STEPS: usize = 250;
+/// Points move little in one step, so the tree keeps its groups for a few.
 const STEPS_PER_REGROUPING: usize = 4;
 
 /// A row with very many edges would otherwise be flung off the map.
 const MAX_STEP_LENGTH: f32 = 5.0;
+/// As in openTSNE: a coordinate that keeps turning back slows down, but never stops.
 const MIN_GAIN: f32 = 0.01;
 
 /// Moves `points` from their start to the finished map, and gives its divergence.
