@@ -1,16 +1,15 @@
 //! Sensors and loggers that fail while the machine is sound.
 
-use subcool_core::HOUR;
 use subcool_hvac::EquipmentKind::{Chiller, Vrf};
-use subcool_hvac::Role;
-use subcool_simulator::{Defect, Fault, Unit};
+use subcool_hvac::{Quantity, Role};
+use subcool_simulator::Defect;
 use subcool_table::{Column, Table};
 
 use super::support::*;
 use crate::harness::Topology;
 
 #[tokio::test]
-async fn error_codes_and_wild_samples_are_dropped_and_counted() {
+async fn error_codes_and_lone_spikes_are_dropped_and_counted() {
     let table = unit(Chiller, 1).simulate().unwrap();
     let vibration: Vec<_> = (0..table.rows()).map(|row| 2.0 + 0.01 * (row % 13) as f64).collect();
     let (healthy, rest) = split(&table.with_columns([Column::numbers("vibration", vibration)]).unwrap());
@@ -35,22 +34,6 @@ async fn error_codes_and_wild_samples_are_dropped_and_counted() {
 }
 
 #[tokio::test]
-async fn a_frozen_sensor_is_a_sensor_fault_and_the_others_still_judge() {
-    let frozen = |role| Fault::new(Defect::FrozenSensor(role), day(FIRST_DAY + 1)).repaired_at(day(FIRST_DAY + 2));
-    for role in [Role::DischargeTemp, Role::SuctionPressure, Role::CwEnteringTemp] {
-        let judged = judge(&Unit { faults: vec![frozen(role)], ..unit(Chiller, 4) }.simulate().unwrap()).await;
-        let incident = judged.only_incident();
-        assert_eq!((incident.fault.as_str(), incident.end_time.is_some()), ("sensor_fault", true), "{incident:?}");
-        assert!(incident.finding.contains("has stopped changing"), "{}", incident.finding);
-    }
-
-    let faults = vec![frozen(Role::SuctionTemp), Fault::new(Defect::Charge(0.7), day(FIRST_DAY + 1) + 6 * HOUR)];
-    let judged = judge(&Unit { faults, ..unit(Chiller, 2) }.simulate().unwrap()).await;
-    let incident = judged.only_incident();
-    assert_eq!((incident.fault.as_str(), incident.runner_up.as_str()), ("refrigerant_leak", "sensor_fault"));
-}
-
-#[tokio::test]
 async fn a_frozen_logger_is_bad_data() {
     let (healthy, rest) = split(&unit(Chiller, 2).simulate().unwrap());
     let held = without(&rest.take(&vec![720; rest.rows()]), &["time"]);
@@ -65,6 +48,7 @@ async fn a_sensor_that_reads_high_is_told_from_a_failed_machine() {
     let judged = judge(&table).await;
     let incident = judged.only_incident();
     assert_eq!((incident.fault.as_str(), incident.extra_energy_kwh), ("sensor_fault", None));
+    assert_eq!(incident.point, "discharge_temp");
     assert!(incident.finding.starts_with("Likely a discharge temperature sensor"), "{}", incident.finding);
 }
 
@@ -91,4 +75,25 @@ async fn two_bad_stretches_six_hours_apart_are_not_six_hours_of_fault() {
     let judged = Gateway::start(Topology::OneProcess).compare(&healthy, &rows).await;
     assert!(judged.count("fault") > 5 && judged.findings.incidents.is_empty());
     assert_eq!((judged.coverage().observed_hours() * 60.0).round(), 40.0);
+}
+
+#[tokio::test]
+async fn fahrenheit_and_psig_sent_as_they_are_are_refused() {
+    let (healthy, rest) = split(&unit(Chiller, 1).simulate().unwrap());
+    let in_us_units = |table: &Table| {
+        table.points().fold(table.clone(), |table, (point, _)| match point.role.quantity() {
+            Quantity::Temperature => edited(&table, point.role.name(), |_, celsius| 32.0 + 1.8 * celsius),
+            Quantity::Pressure => edited(&table, point.role.name(), |_, kpa| (kpa - 101.325) / 6.895),
+            _ => table,
+        })
+    };
+    let mut gateway = Gateway::start(Topology::OneProcess);
+    let unfitted = gateway.fit("auto", &in_us_units(&healthy)).await.unwrap_err();
+    gateway.fit("auto", &healthy).await.unwrap();
+    let unjudged = gateway.step("unit", Default::default(), &in_us_units(&rest)).await.unwrap_err();
+    for refusal in [unfitted, unjudged] {
+        assert!(refusal.is_bad_input() && refusal.to_string().contains("°F"), "{refusal}");
+    }
+    gateway.options.skip_mapping_check = true;
+    assert_eq!(gateway.judge(&in_us_units(&rest)).await.status().name(), "not_judged");
 }

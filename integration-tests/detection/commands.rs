@@ -19,6 +19,7 @@ fn deployment_with(topology: Topology, defect: Defect) -> Deployment {
     let (deployment, (healthy, later)) = (Deployment::new(topology), split(&readings(defect)));
     subcool_export::write(&deployment.path("healthy.csv"), &healthy).unwrap();
     subcool_export::write(&deployment.path("later.csv"), &later).unwrap();
+    fs::write(deployment.path("chiller.toml"), "refrigerant = 'R-134a'").unwrap();
     deployment
 }
 
@@ -34,7 +35,8 @@ fn fault(deployment: &Deployment, words: &str) -> serde_json::Value {
 fn a_leak_is_written_as_rows_incidents_and_a_report() {
     for topology in Topology::BOTH {
         let deployment = deployment_with(topology, Defect::Charge(0.7));
-        assert!(deployment.run("baseline healthy.csv --model ch").contains("the pressures suggest R-"));
+        assert!(deployment.run("baseline healthy.csv --model ch").contains("the pressures suggest R-134a"));
+        deployment.run("baseline healthy.csv --model ch --profile chiller.toml");
         let summary = deployment.run("detect later.csv --model ch --out rows.csv --incidents found.csv");
         assert!(summary.starts_with("later is faulty.") && summary.contains("Likely a refrigerant leak"), "{summary}");
         let rows = read(&deployment, "rows.csv");
@@ -52,8 +54,12 @@ fn a_leak_is_written_as_rows_incidents_and_a_report() {
 #[test]
 fn a_new_baseline_is_a_new_version_and_the_old_one_is_kept() {
     let deployment = deployment_with(Topology::OneProcess, Defect::Charge(1.3));
-    deployment.run("baseline healthy.csv --model ch");
-    assert!(deployment.run("baseline later.csv --from 2026-06-08T01:00:00Z --model ch").starts_with("Stored ch@2"));
+    deployment.run("baseline healthy.csv --model ch --profile chiller.toml");
+    assert!(
+        deployment
+            .run("baseline later.csv --profile chiller.toml --from 2026-06-08T01:00:00Z --model ch")
+            .starts_with("Stored ch@2")
+    );
     assert_eq!(fault(&deployment, "detect later.csv --model ch@1"), "refrigerant_overcharge");
     assert_ne!(fault(&deployment, "detect later.csv --model ch"), "refrigerant_overcharge");
 }

@@ -51,6 +51,17 @@ async fn equal_pressures_are_off_and_never_low_charge() {
 }
 
 #[tokio::test]
+async fn water_that_does_not_flow_is_off_whatever_its_temperatures() {
+    let water =
+        ["chw_entering_temp", "chw_leaving_temp", "chw_flow", "cw_entering_temp", "cw_leaving_temp", "oil_sump_temp"];
+    let (healthy, rest) = split(&only(&unit(Chiller, 1).simulate().unwrap(), &water));
+    let still = edited(&without(&rest, &["cw_leaving_temp"]), "chw_flow", |_, _| 0.0);
+    let judged = Gateway::start(Topology::OneProcess).compare(&healthy, &still).await;
+    // The first zero could be a spike, and is dropped.
+    assert_eq!((judged.count("off"), judged.findings.incidents.len()), (1439, 0));
+}
+
+#[tokio::test]
 async fn four_sensors_are_enough() {
     for kind in [Dx, Vrf] {
         judge(&only(&unit(kind, 8).simulate().unwrap(), &CIRCUIT)).await.assert_healthy();

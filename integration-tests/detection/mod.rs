@@ -2,8 +2,10 @@
 
 mod bad_readings;
 mod commands;
+mod evidence;
 mod faults;
 mod fluctuation;
 mod gates;
+mod instruments;
 mod streaming;
 mod support;

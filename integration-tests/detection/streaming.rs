@@ -14,12 +14,13 @@ use subcool_table::Table;
 use super::support::*;
 use crate::harness::Topology;
 
-/// A unit with stops, gaps, wild readings, a frozen sensor, a fault that ends and one that stays.
+/// A unit with stops, gaps, spikes, a frozen sensor, a fault that ends and one that stays.
 fn eventful() -> (Table, Table) {
     let after = |hours| day(FIRST_DAY) + hours * HOUR;
     let faults = vec![
         Fault::new(Defect::Charge(0.7), after(8)).repaired_at(after(16)),
         Fault::new(Defect::FrozenSensor(Role::SuctionTemp), after(60)),
+        Fault::new(Defect::Charge(1.3), after(62)),
         Fault::new(Defect::Fluctuation(2.0), after(72)),
     ];
     let table = Unit { interval: 2 * MINUTE, off_at_night: true, faults, ..unit(Vrf, 4) }.simulate().unwrap();
@@ -40,7 +41,7 @@ fn a_series_cut_anywhere_gives_the_results_of_one_call() {
         runtime.block_on(gateway.fit(method, &healthy)).unwrap();
         let whole = runtime.block_on(gateway.judge_pieces([rest.clone()]));
         assert!(
-            whole.count("fault") > 0 && (method != "auto" || whole.findings.incidents.len() == 2),
+            whole.count("fault") > 0 && (method != "auto" || whole.findings.incidents.len() == 3),
             "{:?}",
             whole.findings
         );

@@ -143,6 +143,11 @@ impl Judged {
         Status::of(&self.findings.days, &self.findings.incidents)
     }
 
+    /// Each incident's fault and point.
+    pub(super) fn faults(&self) -> Vec<(&str, &str)> {
+        self.findings.incidents.iter().map(|it| (it.fault.as_str(), it.point.as_str())).collect()
+    }
+
     #[track_caller]
     pub(super) fn assert_healthy(&self) {
         assert_eq!((self.status(), &self.findings.incidents[..]), (Status::Healthy, &[][..]));

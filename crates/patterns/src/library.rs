@@ -65,7 +65,6 @@ pub enum Condenser {
 /// What is known of a unit besides its residuals.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Circumstances {
-    pub has_frozen: bool,
     pub fluctuates: bool,
     pub heats: bool,
     /// If it is not known, the patterns of both count.

@@ -4,7 +4,7 @@
 //! distances from the residuals to those ranges, in deviations, at the severity that makes that least. The patterns
 //! then share the probability as `prior × exp(−misfit / 2)`, together with a cause that none of them describes.
 
-use crate::library::{Circumstances, Move, Pattern, SENSOR_FAULT};
+use crate::library::{Circumstances, Move, Pattern};
 
 /// Residuals come averaged over hours, which makes them surer than one healthy deviation.
 const AVERAGED: f64 = 0.7;
@@ -17,8 +17,6 @@ const UNKNOWN_PRICE: f64 = 6.0;
 const MIN_EXPLAINED: f64 = 5.0;
 /// A fault that is not this likely is not named.
 const MIN_CONFIDENCE: f64 = 0.6;
-/// Beside a frozen sensor, the machine is blamed only if no fault at all has this misfit.
-const PLAINLY_FAULTY: f64 = 50.0;
 
 /// One sensor against what was expected of it.
 #[derive(Clone, Copy, Debug)]
@@ -31,7 +29,6 @@ pub struct Residual {
 #[derive(Clone, Copy, Debug)]
 pub enum Cause<'a> {
     Pattern(&'a Pattern),
-    FrozenSensor,
     Unknown,
 }
 
@@ -97,14 +94,7 @@ impl<'a> Matcher<'a> {
                 scores.push((pattern, pattern.prior.unwrap_or(1.0).ln() - misfit / 2.0));
             }
         }
-        let naming = decide(scores, -(UNKNOWN_SHARE * no_fault + UNKNOWN_PRICE) / 2.0);
-        match naming.cause {
-            _ if !circumstances.has_frozen => naming,
-            Cause::Pattern(pattern) if no_fault > PLAINLY_FAULTY && pattern.fault != SENSOR_FAULT => {
-                Naming { runner_up: Some((SENSOR_FAULT, 1.0 - naming.confidence)), ..naming }
-            }
-            _ => Naming { cause: Cause::FrozenSensor, confidence: 1.0, runner_up: None },
-        }
+        decide(scores, -(UNKNOWN_SHARE * no_fault + UNKNOWN_PRICE) / 2.0)
     }
 }
 
@@ -178,7 +168,6 @@ mod tests {
         let naming = matcher.name(&matcher.sensors.iter().map(residual).collect::<Vec<_>>(), circumstances);
         let fault = match naming.cause {
             Cause::Pattern(pattern) => &pattern.fault,
-            Cause::FrozenSensor => "frozen",
             Cause::Unknown => UNKNOWN,
         };
         (fault.to_owned(), naming.runner_up.map(|(fault, _)| fault.to_owned()))
@@ -221,13 +210,5 @@ mod tests {
     fn a_users_pattern_names_a_new_fault() {
         let own = "[[pattern]]\nfault = 'bearing'\npercent.vibration = [20, 40]";
         assert_eq!(name(own, &[("vibration", 4.0), ("power", 0.1)], Circumstances::default()).0, "bearing");
-    }
-
-    #[test]
-    fn a_frozen_sensor_does_not_hide_a_plain_fault() {
-        let frozen = Circumstances { has_frozen: true, ..Default::default() };
-        assert_eq!(name("", &condenser(0.2, 0.0, 0.3), frozen).0, "frozen");
-        let both = ("refrigerant_leak".into(), Some(SENSOR_FAULT.into()));
-        assert_eq!(name("", &condenser(-1.5, -3.0, -1.5), frozen), both);
     }
 }

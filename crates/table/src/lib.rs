@@ -17,6 +17,7 @@ mod arrow;
 mod column;
 mod derived;
 mod ipc;
+mod states;
 mod table;
 mod texts;
 

@@ -24,6 +24,9 @@ pub fn merge(total: &mut Findings, next: Findings) {
     add(&mut total.dropped_readings, next.dropped_readings);
     total.skipped_rows += next.skipped_rows;
     total.last_row_time = next.last_row_time.or(total.last_row_time);
+    total.notes.extend(next.notes);
+    total.notes.sort_unstable();
+    total.notes.dedup();
     total.model = next.model;
     total.evidence = next.evidence;
     total.missing_sensors = next.missing_sensors;

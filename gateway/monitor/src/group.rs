@@ -40,6 +40,8 @@ impl Group {
             diagnosis_model: entry.diagnosis_model.as_ref().map(|name| models[name].clone()).unwrap_or_default(),
             detail: RowDetail::None.into(),
             learning_end_time: None,
+            // The reader has checked it, as far as the profile wants.
+            skip_mapping_check: true,
         };
         subcool_incidents::check_options(&options)?;
         Settings::new(options.false_incidents_per_year, &options.patterns)?;

@@ -56,11 +56,7 @@ pub(crate) async fn gate(
     };
     let is_there = |column: &Column| rows.column(&column.name).is_some() || has_readings(column);
     let readings = gated.select(|column| column.as_numbers().is_some() && is_there(column));
-    let states = gated.texts("state")?;
-    let known: Vec<State> =
-        states.names().iter().map(|name| name.parse().map_err(Error::internal)).collect::<Result<_>>()?;
-    let states = states.codes().iter().map(|&code| known.get(code as usize).copied().unwrap_or(State::BadData));
-    Ok(Gated { states: states.collect(), readings, runs: run_of_row })
+    Ok(Gated { states: gated.states()?, readings, runs: run_of_row })
 }
 
 /// The result has a column for each of `wanted`, which may be empty.

@@ -1,4 +1,4 @@
-"""The fluctuation method beside numba, distance correlation beside dcor, and the streaming step's latency."""
+"""The fluctuation method beside numba and the streaming step's latency."""
 
 import time
 from collections.abc import Iterator
@@ -80,23 +80,6 @@ def fluctuation(product: Product, size: Size) -> Iterator[Comparison]:
         yield Comparison(shape, f"gRPC, {topology}", ours, in_memory, *agreement(found))
 
 
-def distance_correlation(product: Product, size: Size) -> Iterator[Comparison]:
-    import dcor
-
-    x, noise = np.random.default_rng(product.seed).normal(size=(2, int(100_000 * SCALE[size])))
-    y = x**2 + noise
-    methods = [partial(dcor.distance_correlation, x, y, method=method) for method in ("avl", "mergesort")]
-    # The first calls compile them.
-    expected, _ = (method() for method in methods)
-    peer = min((timed(method)[0] for method in methods), key=lambda timing: timing.seconds)
-    with product.serve("--role", "evidence-fusion") as address:
-        job = partial(Client(address).job, "EvidenceFusionService.MeasureDependence", pa.table({"x": x, "y": y}))
-        ours, (_, matrix) = timed(job)
-    assert matrix is not None
-    difference = abs(matrix["y"][0].as_py() - expected)
-    yield Comparison(f"{len(x):,} points", "gRPC", ours, peer, difference < TOLERANCE, f"differ by {difference:.0e}")
-
-
 def step_latency(client: Client, model: str, history: pa.Table, rows: pa.Table) -> str:
     """Of one call for each of `rows`, with the token that `history` has filled."""
     step = partial(client.call, "DetectionService.Detect", model=model)
@@ -140,6 +123,5 @@ def streaming(product: Product, size: Size) -> Iterator[str]:
 
 CASES = [
     Case("fluctuation", "numba", 2, fluctuation),
-    Case("dcor", "dcor, fast method", 2, distance_correlation),
     Case("streaming", "none", 0, streaming),
 ]

@@ -11,16 +11,12 @@ use crate::parameters::MAX_RELIABILITY;
 /// Each sensor's name and healthy features.
 pub(crate) type Healthy<'a> = [(&'a str, &'a [f64])];
 
-/// R1 and R2 for a residual, in healthy deviations, which already allow for heavy tails and for drift.
+/// R1 and R2 for a residual, in standard deviations, which already allow for heavy tails and for drift.
 const LEVEL_REFERENCES: (f64, f64) = (1.7, 3.4);
 /// The reliability of a sensor whose healthy residual is wholly steady.
 const BEST_RELIABILITY: f64 = 0.9;
 /// R1 for fluctuation is this quantile of the healthy F, and R2 is twice that.
 const FLUCTUATION_QUANTILE: f64 = 0.99;
-
-const DEFAULT_BUDGET: f64 = 0.1;
-/// How often in a year a healthy residual's slow drift crosses zero upwards: about once a month.
-const CROSSINGS_PER_YEAR: f64 = 12.0;
 
 pub(crate) fn for_levels(healthy: &Healthy, steadiness: &BTreeMap<String, f64>, work: &Work) -> Result<EvidenceModel> {
     if !steadiness.values().all(|steadiness| (0.0..=1.0).contains(steadiness)) {
@@ -89,19 +85,6 @@ fn usual_limit(features: &[f64]) -> f64 {
     if limit > 0.0 { limit } else { above.iter().copied().fold(0.0, f64::max) }
 }
 
-/// The factor on the learnt references that keeps to a nominal `budget` of false incidents in a unit-year.
-///
-/// By Rice's formula, a Gaussian drift that crosses zero ν times crosses t deviations `ν exp(−t²/2)` times.
-pub(crate) fn strictness(budget: Option<f64>) -> Result<f64> {
-    let budget = budget.unwrap_or(DEFAULT_BUDGET);
-    if !(budget > 0.0 && budget.is_finite()) {
-        return Err(Error::invalid("the budget must be above 0").on_field("false_incidents_per_year"));
-    }
-    // The 1 keeps the threshold above zero for budgets that the formula does not reach.
-    let threshold = |budget: f64| (2.0 * (1.0 + CROSSINGS_PER_YEAR / budget).ln()).sqrt();
-    Ok(threshold(budget) / threshold(DEFAULT_BUDGET))
-}
-
 /// `β = clamp((|feature| − R1) / (R2 − R1), 0, 1)`, or NaN for no evidence.
 pub(crate) fn beliefs(source: &EvidenceSource, strictness: f64, features: &[f64]) -> Vec<f64> {
     let factor = factor(source, strictness);
@@ -109,6 +92,11 @@ pub(crate) fn beliefs(source: &EvidenceSource, strictness: f64, features: &[f64]
         (factor * source.normal_reference, factor * (source.fault_reference - source.normal_reference));
     let per_span = if span > 0.0 { 1.0 / span } else { f64::NAN };
     features.iter().map(|feature| ((feature.abs() - normal) * per_span).clamp(0.0, 1.0)).collect()
+}
+
+/// The largest feature that gives no belief in a fault.
+pub(crate) fn quiet_up_to(source: &EvidenceSource, strictness: f64) -> f64 {
+    factor(source, strictness) * source.normal_reference
 }
 
 /// Raises each of `strengths` to the row's feature as a multiple of R2, where that is more.
@@ -127,6 +115,8 @@ fn factor(source: &EvidenceSource, strictness: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use subcool_patterns::strictness;
+
     use super::*;
 
     #[test]

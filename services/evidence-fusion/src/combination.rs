@@ -8,7 +8,11 @@
 
 use std::ops::Range;
 
+use subcool_core::State;
 use subcool_numerics::vectorised;
+
+/// With this much belief left to "either", the sensors that remain say too little for a verdict.
+const MAX_IGNORANCE: f64 = 0.95;
 
 /// The four products, for each row.
 pub(crate) struct Combination {
@@ -24,6 +28,18 @@ pub(crate) struct Beliefs {
     pub fault: Vec<f64>,
     pub normal: Vec<f64>,
     pub ignorance: Vec<f64>,
+}
+
+impl Beliefs {
+    /// `Fault` or `Normal` by the greater belief, and `BadData` where there is too little of either.
+    pub(crate) fn verdicts(&self) -> Vec<State> {
+        let verdict = |((fault, normal), &ignorance): ((&f64, &f64), &f64)| match ignorance {
+            _ if fault > normal => State::Fault,
+            ..=MAX_IGNORANCE => State::Normal,
+            _ => State::BadData,
+        };
+        self.fault.iter().zip(&self.normal).zip(&self.ignorance).map(verdict).collect()
+    }
 }
 
 impl Combination {

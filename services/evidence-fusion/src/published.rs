@@ -3,6 +3,7 @@
 use std::iter::repeat;
 
 use prost::Message;
+use rayon::prelude::*;
 use subcool_core::{Error, Result};
 use subcool_proto::{EvidenceMemory, EvidenceSource, EvidenceWindow};
 
@@ -11,6 +12,8 @@ use crate::parameters::{Parameters, measure};
 
 /// The parameters are measured on this many judged rows, and hold for as many.
 const WINDOW: usize = 240;
+/// Fewer windows than this are not worth waking another thread for.
+const WINDOWS_A_TASK: usize = 16;
 /// About what normal noise measures. It stands in until the first window is full.
 const FIRST_RELIABILITY: f64 = 0.4;
 
@@ -49,25 +52,30 @@ pub(crate) fn fuse(
     memory: &mut EvidenceMemory,
 ) -> Beliefs {
     let judged: Vec<_> = (0..rows).filter(|&row| readings.iter().any(|column| !column[row].is_nan())).collect();
-    let (mut combination, mut waiting, mut start) = (Combination::new(rows), judged.as_slice(), 0);
-    while start < rows {
-        let room = WINDOW - memory.windows[0].readings.len();
-        let (entering, rest) = waiting.split_at(room.min(waiting.len()));
-        let is_full = entering.len() == room;
-        let stretch = start..if is_full { entering[room - 1] + 1 } else { rows };
-        let discounts = discounts(&memory.windows, sources);
-        for (((window, beliefs), readings), discount) in
-            memory.windows.iter_mut().zip(beliefs).zip(readings).zip(discounts)
-        {
-            let evidence = beliefs[stretch.clone()].iter().copied().zip(repeat(discount));
-            combination.add(stretch.clone(), evidence, 1.0);
-            window.readings.extend(entering.iter().map(|&row| readings[row]));
-        }
-        if is_full {
-            refresh(&mut memory.windows, sources);
-        }
-        (waiting, start) = (rest, stretch.end);
+    let waiting = memory.windows[0].readings.len();
+    for (window, readings) in memory.windows.iter_mut().zip(readings) {
+        window.readings.extend(judged.iter().map(|&row| readings[row]));
     }
+    // Measuring is most of the work, and no window depends on another.
+    let full = (waiting + judged.len()) / WINDOW;
+    let measure_window = |index: usize| {
+        let readings = memory.windows.iter().map(|window| &window.readings[index * WINDOW..][..WINDOW]);
+        measure(&readings.collect::<Vec<_>>(), sources)
+    };
+    let measured: Vec<_> = (0..full).into_par_iter().with_min_len(WINDOWS_A_TASK).map(measure_window).collect();
+
+    let (mut combination, mut start) = (Combination::new(rows), 0);
+    let ends = (1..=full).map(|count| judged[count * WINDOW - waiting - 1] + 1).chain([rows]);
+    for (index, end) in ends.enumerate() {
+        for (beliefs, discount) in beliefs.iter().zip(discounts(&memory.windows, sources)) {
+            combination.add(start..end, beliefs[start..end].iter().copied().zip(repeat(discount)), 1.0);
+        }
+        for (window, it) in memory.windows.iter_mut().zip(measured.get(index).into_iter().flatten()) {
+            (window.weight, window.reliability, window.dependence) = (it.weight, it.reliability, it.dependence);
+        }
+        start = end;
+    }
+    memory.windows.iter_mut().for_each(|window| drop(window.readings.drain(..full * WINDOW)));
     combination.finish()
 }
 
@@ -83,12 +91,4 @@ fn discounts(windows: &[EvidenceWindow], sources: &[EvidenceSource]) -> Vec<f64>
         discounts[strongest] = discounts[strongest].min(MAX_SAY * together);
     }
     discounts
-}
-
-fn refresh(windows: &mut [EvidenceWindow], sources: &[EvidenceSource]) {
-    let measured = measure(&windows.iter().map(|window| window.readings.as_slice()).collect::<Vec<_>>(), sources);
-    for (window, Parameters { weight, reliability, dependence }) in windows.iter_mut().zip(measured) {
-        window.readings.clear();
-        (window.weight, window.reliability, window.dependence) = (weight, reliability, dependence);
-    }
 }

@@ -6,19 +6,18 @@ use subcool_numerics::Matrix;
 use subcool_proto::evidence_fusion_service_server::EvidenceFusionService;
 use subcool_proto::{
     EvidenceModel, EvidenceParameters, EvidenceSource, FitEvidenceRequest, FitEvidenceResponse, FuseEvidenceRequest,
-    FuseEvidenceResponse, MeasureDependenceRequest, MeasureDependenceResponse,
+    FuseEvidenceResponse,
 };
 use subcool_runtime::{Context, Replies, respond, serve_job};
 use subcool_store::ArtifactCache;
 use subcool_table::{Column, Table};
 use tonic::{Request, Response, Status, Streaming};
 
-use crate::distance_correlation::{Ranked, correlations};
 use crate::parameters::{Parameters, dependences};
 use crate::{calibration, cautious, published};
 
-/// The widest table of readings, and room for the sensors derived from it.
-const MAX_SOURCES: usize = 512 + 32;
+/// The widest table of readings, and room for the sensors derived from it on each circuit.
+const MAX_SOURCES: usize = 512 + 128;
 
 #[derive(Clone)]
 pub(crate) struct Fusion {
@@ -79,7 +78,7 @@ fn series(table: &Table) -> Result<Vec<(&str, &[f64])>> {
 }
 
 fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceResponse> {
-    let strictness = calibration::strictness(request.false_incidents_per_year)?;
+    let strictness = subcool_patterns::strictness(request.false_incidents_per_year)?;
     let (table, sources) = (Table::from_ipc(request.rows)?, &model.sources);
     let (mut beliefs, mut strengths) = (Vec::new(), vec![0.0; table.rows()]);
     for (features, source) in model.columns(&table)?.into_iter().zip(sources) {
@@ -87,7 +86,9 @@ fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceRespo
         calibration::raise_strengths(source, strictness, features, &mut strengths);
     }
 
-    let mut response = FuseEvidenceResponse::default();
+    let quiet_up_to =
+        sources.iter().map(|source| calibration::quiet_up_to(source, strictness)).fold(f64::MAX, f64::min);
+    let mut response = FuseEvidenceResponse { quiet_up_to, ..Default::default() };
     let (fused, parameters): (_, Vec<_>) = if let Some(correlations) = &model.correlations {
         let reliabilities: Vec<_> = sources.iter().map(EvidenceSource::reliability).collect();
         let parameters = |(source, dependence): (&EvidenceSource, f64)| Parameters {
@@ -108,13 +109,16 @@ fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceRespo
         (fused, memory.windows.iter().map(published::parameters).collect())
     };
 
+    let verdicts = Column::states(&fused.verdicts());
     let columns = [
         ("belief_fault", fused.fault),
         ("belief_normal", fused.normal),
         ("ignorance", fused.ignorance),
         ("strength", strengths),
     ];
-    response.rows = Table::new(columns.map(|(name, values)| Column::numbers(name, values)).into())?.to_ipc();
+    response.rows = Table::new(columns.map(|(name, values)| Column::numbers(name, values)).into())?
+        .with_columns([verdicts])?
+        .to_ipc();
     if request.with_sensors {
         let columns = sources.iter().zip(beliefs).map(|(source, beliefs)| Column::numbers(&source.sensor, beliefs));
         response.sensor_beliefs = Table::new(columns.collect())?.to_ipc();
@@ -126,19 +130,9 @@ fn fuse(model: &Model, request: FuseEvidenceRequest) -> Result<FuseEvidenceRespo
     Ok(response)
 }
 
-fn measure_dependence(table: &Table, work: &Work) -> Result<Table> {
-    let series = series(table)?;
-    let ranked: Vec<_> = series.iter().map(|(_, values)| Ranked::new(values)).collect();
-    let matrix = correlations(&ranked, || work.check())?;
-    Table::new(
-        series.iter().zip(matrix.iter_rows()).map(|((name, _), row)| Column::numbers(*name, row.to_vec())).collect(),
-    )
-}
-
 #[tonic::async_trait]
 impl EvidenceFusionService for Fusion {
     type FitEvidenceStream = Replies<FitEvidenceResponse>;
-    type MeasureDependenceStream = Replies<MeasureDependenceResponse>;
 
     async fn fit_evidence(
         &self,
@@ -155,16 +149,5 @@ impl EvidenceFusionService for Fusion {
         request: Request<FuseEvidenceRequest>,
     ) -> Result<Response<FuseEvidenceResponse>, Status> {
         respond(self.fuse(request.into_inner()).await)
-    }
-
-    async fn measure_dependence(
-        &self,
-        request: Request<Streaming<MeasureDependenceRequest>>,
-    ) -> Result<Response<Self::MeasureDependenceStream>, Status> {
-        let pool = self.context.pool.clone();
-        serve_job(request, |_, rows, progress| async move {
-            let matrix = pool.fit(&progress, move |work| measure_dependence(&rows, work)).await?;
-            Ok((MeasureDependenceResponse::default(), matrix))
-        })
     }
 }

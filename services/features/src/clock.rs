@@ -1,16 +1,12 @@
 //! Finds the gaps in a series, and how much time each row stands for.
 
-use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result};
+use subcool_core::{DAY, Error, Millis, Result};
 use subcool_proto::ClockMemory;
 use subcool_table::Table;
 
 use crate::statistics::median;
+use crate::tuning::{GAP_STEPS, SHORTEST_GAP, SLOWEST_PACE};
 
-/// A step this many times the usual one is a gap, if it is also longer than `SHORTEST_GAP`.
-const GAP_STEPS: Millis = 3;
-const SHORTEST_GAP: Millis = 2 * MINUTE;
-/// Rows that come more slowly than the baseline's set a new pace, but none slower than this.
-const SLOWEST_PACE: Millis = HOUR;
 /// About ten thousand years either side of 1970, which keeps sums of times from overflowing.
 pub(crate) const MAX_TIME: Millis = 10_000 * 365 * DAY;
 
@@ -58,6 +54,8 @@ pub(crate) fn ticks(times: &[Millis], interval: Millis, memory: &mut ClockMemory
 
 #[cfg(test)]
 mod tests {
+    use subcool_core::MINUTE;
+
     use super::*;
 
     fn minutes_observed(minutes: &[Millis]) -> Vec<Millis> {

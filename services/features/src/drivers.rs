@@ -1,49 +1,67 @@
 //! Chooses the sensors that describe a unit's operating conditions.
 
-use subcool_hvac::{EquipmentKind, Role};
+use subcool_hvac::Role::*;
+use subcool_hvac::{EquipmentKind, Point, Quantity, Role};
 
-use crate::derived::{CHW_DELTA_T, LOAD};
-use crate::sensor::Exposure;
+use crate::readings::Readings;
+use crate::sensor::{self, Exposure};
+use crate::statistics::quantiles;
+use crate::tuning::{MAX_DRIVERS, SLACK_KELVIN, SLACK_SHARE, VARIED_FLOW};
 
 /// With no sensor on the heat sink, a high head pressure cannot be told from a warm day, so it stands for the weather.
-pub(crate) const HEAD: &str = "condensing_temp";
+const HEAD: Role = CondensingTemp;
 
-/// For each condition, the sensors that can stand for it, the best first. The load comes first: readings curve most
+/// For each condition, the roles that can stand for it, the best first. The load comes first: readings curve most
 /// with it.
-const CHILLER: [&[&str]; 3] = [
-    &[LOAD, CHW_DELTA_T, "compressor_speed", "power"],
-    &["chw_leaving_temp", "chw_entering_temp"],
-    &["cw_entering_temp", "outdoor_temp", "cw_leaving_temp", HEAD],
+const CHILLER: &[&[Role]] = &[
+    &[Load, LoadPercent, ChwDeltaT, CompressorSpeed, Power],
+    &[ChwLeavingTemp, ChwEnteringTemp],
+    &[HwLeavingTemp, HwEnteringTemp],
+    &[CwEnteringTemp, OutdoorTemp, CwLeavingTemp, HEAD],
 ];
-const DX: [&[&str]; 3] = [&["compressor_speed"], &["outdoor_temp", HEAD], &["return_air_temp"]];
-const VRF: [&[&str]; 3] = [&["compressor_speed", "power"], &["outdoor_temp", HEAD], &["return_air_temp"]];
+const DX: &[&[Role]] = &[&[CompressorSpeed, LoadPercent, Load], &[OutdoorTemp, HEAD], &[ReturnAirTemp]];
+const VRF: &[&[Role]] = &[&[CompressorSpeed, LoadPercent, Load, Power], &[OutdoorTemp, HEAD], &[ReturnAirTemp]];
+/// What the controls switch and vary on any kind.
+const STAGES: &[&[Role]] = &[&[CompressorsRunning], &[FansRunning], &[FanSpeed]];
 
-/// The kind that the roles among `names` point to.
-pub(crate) fn likely_kind<'a>(names: impl Iterator<Item = &'a str>) -> Option<EquipmentKind> {
-    use Role::*;
-    let roles: Vec<Role> = names.filter_map(|name| name.parse().ok()).collect();
-    let any = |wanted: &[Role]| roles.iter().any(|role| wanted.contains(role));
-    if any(&[ChwEnteringTemp, ChwLeavingTemp, CwEnteringTemp, CwLeavingTemp, ChwFlow, CwFlow, EvapApproach]) {
-        Some(EquipmentKind::Chiller)
-    } else {
-        (!roles.is_empty()).then_some(EquipmentKind::Dx)
-    }
-}
-
-pub(crate) fn choose(kind: Option<EquipmentKind>, is_usable: impl Fn(&str) -> bool) -> Vec<String> {
+/// The drivers of a unit that runs in `rows`. A role that only the circuits have gives one driver for each.
+pub(crate) fn choose(kind: Option<EquipmentKind>, readings: &Readings, rows: &[usize]) -> Vec<String> {
     let conditions = match kind {
         Some(EquipmentKind::Chiller) => CHILLER,
         Some(EquipmentKind::Vrf) => VRF,
         Some(EquipmentKind::Dx) | None => DX,
     };
-    conditions.iter().filter_map(|names| names.iter().find(|name| is_usable(name))).map(|&name| name.into()).collect()
+    // With no rows to go by, every column will do.
+    let is_logged =
+        |values: &[f64]| rows.is_empty() || 2 * rows.iter().filter(|&&row| values[row].is_nan()).count() < rows.len();
+    let usable = |role: &Role| {
+        let points = readings.points().filter(|(point, values)| point.role == *role && is_logged(values));
+        let points: Vec<_> = points.map(|(point, _)| point).collect();
+        let shared = Point::from(*role);
+        if points.contains(&shared) { Some(vec![shared]) } else { Some(points).filter(|points| !points.is_empty()) }
+    };
+    let chosen = conditions.iter().chain(STAGES).filter_map(|roles| roles.iter().find_map(usable)).flatten();
+    let is_varied = |values: &[f64]| {
+        let usual = quantiles(rows.iter().map(|&row| values[row]), [0.1, 0.5, 0.9]);
+        is_logged(values) && usual.is_some_and(|[low, middle, high]| high - low > VARIED_FLOW * middle)
+    };
+    let flows =
+        readings.points().filter(|(point, values)| point.role.quantity() == Quantity::Flow && is_varied(values));
+    chosen.chain(flows.map(|(point, _)| point)).take(MAX_DRIVERS).map(|point| point.to_string()).collect()
+}
+
+pub(crate) fn has(drivers: &[String], role: Role) -> bool {
+    drivers.iter().any(|driver| sensor::role(driver) == Some(role))
+}
+
+pub(crate) fn is_head(driver: &str) -> bool {
+    sensor::role(driver) == Some(HEAD)
 }
 
 pub(crate) fn exposure(drivers: &[String]) -> Exposure {
-    let has = |role: Role| drivers.iter().any(|driver| driver == role.name());
-    if has(Role::CwEnteringTemp) || has(Role::CwLeavingTemp) {
+    if has(drivers, CwEnteringTemp) || has(drivers, CwLeavingTemp) {
         Exposure::Water
-    } else if has(Role::OutdoorTemp) || has(Role::CondensingTemp) {
+    } else if has(drivers, OutdoorTemp) || has(drivers, HEAD) {
         Exposure::Air
     } else {
         Exposure::Unknown
@@ -52,5 +70,8 @@ pub(crate) fn exposure(drivers: &[String]) -> Exposure {
 
 /// The change in a driver that is too small to matter, given its highest usual value.
 pub(crate) fn slack(driver: &str, peak: f64) -> f64 {
-    if driver.ends_with("_temp") { 1.0 } else { (0.08 * peak.abs()).max(f64::EPSILON) }
+    match sensor::quantity(driver) {
+        Some(Quantity::Temperature) => SLACK_KELVIN,
+        _ => (SLACK_SHARE * peak.abs()).max(f64::EPSILON),
+    }
 }

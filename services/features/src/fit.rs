@@ -8,20 +8,25 @@ use subcool_proto::{ClockMemory, FluctuationSettings, GateMemory, MeasuredSensor
 use subcool_table::{Column, Table};
 
 use crate::clock::{self, Tick};
-use crate::level::MIN_ROWS;
+use crate::instruments::Doubts;
 use crate::model::{Method, Model};
 use crate::readings::Readings;
-use crate::{derived, drivers, fluctuation, level, running, screen, sensor, settling};
+use crate::tuning::MIN_ROWS;
+use crate::vote::Running;
+use crate::{derived, drivers, evidence, fluctuation, instruments, level, running, screen, sensor, settling};
 
 /// Enough rows to measure how the sensors' residuals depend on each other.
 const CALIBRATION_ROWS: usize = 256;
 
 /// Readings that were screened and gated by rules learnt from themselves.
 pub(crate) struct Gated {
-    /// The measured sensors, then the derived ones.
-    pub readings: Readings,
-    pub measured: Vec<MeasuredSensor>,
-    pub states: Vec<State>,
+    /// The measured sensors, without their impossible readings.
+    pub screened: Vec<Column>,
+    pub running: Running,
+    /// Those, without the readings of dead meters and stopped circuits, and then the derived sensors.
+    readings: Readings,
+    measured: Vec<MeasuredSensor>,
+    doubts: Doubts,
     interval: Option<Millis>,
     /// Empty for rows with no times.
     ticks: Vec<Tick>,
@@ -47,33 +52,48 @@ pub(crate) fn gate(table: &Table) -> Result<Gated> {
     let ticks = clock::ticks(times.unwrap_or(&[]), interval.unwrap_or(0), &mut ClockMemory::default());
 
     let (mut readings, mut measured) = (Readings { rows: table.rows(), ..Readings::default() }, Vec::new());
+    let mut doubts = Doubts::default();
     for column in Readings::of(table)?.columns {
         let values = table.numbers(&column.name)?;
-        let sensor = screen::learn(&column.name, &column.unit, values);
-        let (values, _) = screen::clean(values, &sensor, times.and(Some(&mut ReadingMemory::default())));
+        let sensor = screen::learn(&column.name, &column.unit, values, times.is_some());
+        let (values, _) = screen::clean(values, &sensor, times.and(Some(&mut ReadingMemory::default())), &mut doubts);
         readings.push(&sensor.name, &sensor.unit, values);
         measured.push(sensor);
     }
 
-    let (run_rule, mut memory) = (running::learn(&readings), GateMemory::default());
-    let mut states = running::states(&readings, &run_rule, times.and(Some(&mut memory)));
-    let running = rows_in(&states, State::Normal);
+    let screened = readings.columns.clone();
+    let (run_rule, mut memory) = (running::learn(&readings, &measured), GateMemory::default());
+    let mut running = running::vote(&mut readings, &measured, &run_rule, times.and(Some(&mut memory)), &mut doubts);
+    doubts.set_aside(&mut readings);
+    let running_rows = rows_in(&running.states, State::Normal);
     for sensor in &mut measured {
         let values = readings.get_or_empty(&sensor.name);
-        sensor.frozen_after = screen::learn_frozen_after(&sensor.name, &values, &ticks, &states);
+        sensor.frozen_after = instruments::learn_frozen_after(&sensor.name, &values, &ticks, &running.states);
     }
 
     let Equipment { kind, refrigerant, .. } = table.equipment();
-    let refrigerant = refrigerant.or_else(|| derived::likely_refrigerant(&readings, &running));
+    let kind = kind.or_else(|| EquipmentKind::of_roles(readings.points().map(|(point, _)| point.role)));
+    let refrigerant = refrigerant.or_else(|| derived::likely_refrigerant(&readings, &running_rows));
     derived::add_derived(&mut readings, refrigerant);
-    let mostly_present = |name: &str| 2 * count_present(&readings, name, &running) > running.len();
-    let kind = kind.or_else(|| drivers::likely_kind(readings.names()));
-    let drivers = drivers::choose(kind, mostly_present);
+    let drivers = drivers::choose(kind, &readings, &running_rows);
 
-    let settle_rule = settling::learn(&readings, drivers, &run_rule, &ticks, &states);
-    let mut warm_up = settling::mark_transients(&readings, &settle_rule, &ticks, &mut states, &mut memory);
+    let settle_rule = settling::learn(&readings, drivers, &run_rule, &ticks, &running.states);
+    let mut warm_up = settling::mark_transients(&readings, &settle_rule, &ticks, &mut running, &mut memory);
     warm_up.resize(readings.rows, 0.0);
-    Ok(Gated { readings, measured, states, interval, ticks, warm_up, kind, refrigerant, run_rule, settle_rule })
+    Ok(Gated {
+        screened,
+        running,
+        readings,
+        measured,
+        doubts,
+        interval,
+        ticks,
+        warm_up,
+        kind,
+        refrigerant,
+        run_rule,
+        settle_rule,
+    })
 }
 
 /// Fits the method `fluctuation` if there are `settings` for it, and otherwise the healthy levels.
@@ -83,39 +103,56 @@ pub(crate) fn fit(table: &Table, settings: Option<&FluctuationSettings>, work: &
     let is_known = |name: &str| count_present(&gated.readings, name, &rows) >= MIN_ROWS;
     let candidates = if settings.is_some() { gated.measured.len() } else { gated.readings.columns.len() };
     let names = gated.readings.names().take(candidates).filter(|name| !sensor::is_code(name));
-    let (evidence, sparse): (Vec<_>, Vec<_>) = names.map(String::from).partition(|name| is_known(name));
+    let (sensors, sparse): (Vec<_>, Vec<_>) = names.map(String::from).partition(|name| is_known(name));
 
     let (method, features, steadiness) = match settings {
-        Some(settings) => gated.learn_fluctuation(settings, &evidence, &rows, work)?,
-        None => gated.learn_levels(&evidence, &rows, work)?,
+        Some(settings) => gated.learn_fluctuation(settings, &sensors, &rows, work)?,
+        None => gated.learn_levels(&sensors, &rows, work)?,
     };
+    let drivers = &gated.settle_rule.drivers;
+    let among = |holds: &dyn Fn(&str) -> bool| sensors.iter().filter(|name| holds(name)).cloned().collect::<Vec<_>>();
     let mut notes = Vec::new();
     let mut note = |names: &[String], what: &str| {
         notes.extend((!names.is_empty()).then(|| format!("{what}: {}.", names.join(", "))));
     };
-    note(&gated.settle_rule.drivers, "The operating conditions are taken from");
-    note(&evidence.iter().filter(|name| table.column(name).is_none()).cloned().collect::<Vec<_>>(), "Derived");
+    note(drivers, "The operating conditions are taken from");
+    note(&among(&|name| table.column(name).is_none()), "Derived");
     note(&sparse, "Left out for having too few readings");
-    if let (None, Some(guess), None) = (table.equipment().refrigerant, gated.refrigerant, settings) {
-        notes.push(format!(
-            "No refrigerant was named, and the pressures suggest {guess}. Name it in a profile to get exact superheat, \
-             subcooling and approaches."
-        ));
-    }
-
-    if settings.is_none() && gated.settle_rule.drivers.iter().any(|driver| driver == drivers::HEAD) {
-        notes.push(
+    let is_guess = |&guess: &Refrigerant| {
+        let measured = gated.measured.iter().map(|sensor| sensor.name.as_str());
+        table.equipment().refrigerant.is_none() && !derived::resting_on(guess, measured).is_empty()
+    };
+    let guess = gated.refrigerant.filter(|guess| settings.is_none() && is_guess(guess));
+    if settings.is_none() {
+        let is_evidence = evidence::rule(&gated.measured, drivers, &[]);
+        let idle = among(&|name| sensor::role(name).is_none() && !is_evidence(name));
+        note(&idle, "These have no role, and are evidence only if a pattern of yours names them");
+        notes.extend(guess.map(derived::assumption));
+        notes.extend(drivers.iter().any(|driver| drivers::is_head(driver)).then(|| {
             "With no outdoor or condenser water temperature, a fault that only raises the head pressure looks like \
              warm weather, and is not found."
-                .into(),
-        );
+                .into()
+        }));
     }
 
-    let features = evidence.iter().zip(features).map(|(name, values)| Column::numbers(name, values)).collect();
-    let steadiness = evidence.iter().cloned().zip(steadiness).collect();
-    let Gated { mut measured, interval, kind, refrigerant, run_rule, settle_rule, .. } = gated;
-    measured.retain(|sensor| !sparse.contains(&sensor.name));
-    let model = Model { interval, kind, refrigerant, measured, run_rule, settle_rule, evidence, method };
+    let features = sensors.iter().zip(features).map(|(name, values)| Column::numbers(name, values)).collect();
+    let steadiness = sensors.iter().cloned().zip(steadiness).collect();
+    let Gated { mut measured, doubts, interval, kind, refrigerant, run_rule, settle_rule, .. } = gated;
+    // A meter that was dead throughout stays, so that it is reported.
+    measured.retain(|sensor| !sparse.contains(&sensor.name) || doubts.has(&sensor.name));
+    let (metering, refrigerant_is_assumed) = (table.equipment().metering, guess.is_some());
+    let model = Model {
+        interval,
+        kind,
+        metering,
+        refrigerant,
+        refrigerant_is_assumed,
+        measured,
+        run_rule,
+        settle_rule,
+        sensors,
+        method,
+    };
     Ok(Fitted { model, features, steadiness, healthy_rows: rows.len(), notes })
 }
 
@@ -126,26 +163,28 @@ impl Gated {
     /// The rows that are running and settled, and have all their drivers.
     fn healthy_rows(&self) -> Result<Vec<usize>> {
         let drivers: Vec<_> = self.settle_rule.drivers.iter().map(|name| self.readings.get_or_empty(name)).collect();
-        let mut rows = rows_in(&self.states, State::Normal);
+        let mut rows = rows_in(&self.running.states, State::Normal);
         rows.retain(|&row| drivers.iter().all(|values| !values[row].is_nan()));
         if rows.len() >= MIN_ROWS {
             return Ok(rows);
         }
-        let [off, transient] = [State::Off, State::Transient].map(|state| rows_in(&self.states, state).len());
+        let [off, transient] = [State::Off, State::Transient].map(|state| rows_in(&self.running.states, state).len());
         Err(Error::precondition(format!(
             "a baseline needs at least {MIN_ROWS} rows in which the unit runs steadily, and only {} of these {} do: \
              {off} are stopped, {transient} are not settled and {} have bad data",
             rows.len(),
-            self.states.len(),
-            self.states.len() - rows.len() - off - transient,
+            self.running.states.len(),
+            self.running.states.len() - rows.len() - off - transient,
         )))
     }
 
     fn learn_levels(&self, sensors: &[String], rows: &[usize], work: &Work) -> Result<Lessons> {
         let drivers = &self.settle_rule.drivers;
-        let (regimes, learnt) =
-            level::learn(&self.readings, sensors, drivers, &self.warm_up, rows, self.interval, work)?;
-        if regimes.iter().flat_map(|regime| &regime.responses).all(|response| response.coefficients.is_empty()) {
+        let healthy =
+            level::Healthy { readings: &self.readings, warm_up: &self.warm_up, circuits: &self.running.circuits, rows };
+        let (regimes, learnt) = level::learn(&healthy, sensors, drivers, self.interval, work)?;
+        let is_evidence = evidence::rule(&self.measured, drivers, &[]);
+        if !sensors.iter().enumerate().any(|(index, name)| level::models(&regimes, index) && is_evidence(name)) {
             return Err(nothing_to_judge());
         }
         let sample = |scores: &[f64]| scores.iter().copied().step_by(scores.len().div_ceil(CALIBRATION_ROWS)).collect();
@@ -162,7 +201,7 @@ impl Gated {
     ) -> Result<Lessons> {
         let untimed = || Error::invalid("the method `fluctuation` needs a time column").on_field("rows");
         let mut model = fluctuation::configure(settings, self.interval.ok_or_else(untimed)?, sensors.len())?;
-        let series = fluctuation::Series::new(&model, &self.ticks, None);
+        let series = fluctuation::Periods::new(&model, &self.ticks, None);
         let learn = |(index, name): (usize, &String)| {
             work.advance("Learning healthy fluctuation", index, sensors.len())?;
             Ok(series.learn(&self.readings.get_or_empty(name), rows))

@@ -2,7 +2,7 @@
 
 use prost::Message;
 use subcool_core::{Error, Millis, Result};
-use subcool_hvac::{EquipmentKind, Refrigerant};
+use subcool_hvac::{EquipmentKind, Metering, Refrigerant};
 use subcool_proto::{
     FeatureMemory, FluctuationModel, HealthyModel, MeasuredSensor, Regime, RunRule, SensorResponse, SettleRule,
 };
@@ -15,11 +15,14 @@ pub(crate) struct Model {
     /// `None` if the healthy rows had no times.
     pub interval: Option<Millis>,
     pub kind: Option<EquipmentKind>,
+    pub metering: Option<Metering>,
     pub refrigerant: Option<Refrigerant>,
+    pub refrigerant_is_assumed: bool,
     pub measured: Vec<MeasuredSensor>,
     pub run_rule: RunRule,
     pub settle_rule: SettleRule,
-    pub evidence: Vec<String>,
+    /// The sensors that have features. `evidence::rule` says which of them can show a fault.
+    pub sensors: Vec<String>,
     pub method: Method,
 }
 
@@ -32,15 +35,18 @@ pub(crate) enum Method {
 impl Model {
     pub(crate) fn checked(stored: HealthyModel) -> Result<Self> {
         let damaged = || Error::damaged("the parts of the stored baseline do not fit together");
-        let [kind, refrigerant] = [&stored.kind, &stored.refrigerant].map(|it| Some(it).filter(|it| !it.is_empty()));
+        let [kind, metering, refrigerant] =
+            [&stored.kind, &stored.metering, &stored.refrigerant].map(|it| Some(it).filter(|it| !it.is_empty()));
         let model = Self {
             interval: Some(stored.interval).filter(|&interval| interval != 0),
             kind: kind.map(|name| name.parse().map_err(|_| damaged())).transpose()?,
             refrigerant: refrigerant.map(|name| name.parse().map_err(|_| damaged())).transpose()?,
+            metering: metering.map(|name| name.parse().map_err(|_| damaged())).transpose()?,
+            refrigerant_is_assumed: stored.refrigerant_is_assumed,
             measured: stored.measured,
             run_rule: stored.run_rule.ok_or_else(damaged)?,
             settle_rule: stored.settle_rule.ok_or_else(damaged)?,
-            evidence: stored.evidence,
+            sensors: stored.evidence,
             method: stored.fluctuation.map_or(Method::Level(stored.regimes), Method::Fluctuation),
         };
         if model.is_consistent() { Ok(model) } else { Err(damaged()) }
@@ -55,17 +61,19 @@ impl Model {
             interval: self.interval.unwrap_or(0),
             kind: self.kind.map(|it| it.to_string()).unwrap_or_default(),
             refrigerant: self.refrigerant.map(|it| it.to_string()).unwrap_or_default(),
+            metering: self.metering.map(|it| it.to_string()).unwrap_or_default(),
+            refrigerant_is_assumed: self.refrigerant_is_assumed,
             measured: self.measured,
             run_rule: Some(self.run_rule),
             settle_rule: Some(self.settle_rule),
-            evidence: self.evidence,
+            evidence: self.sensors,
             regimes,
             fluctuation,
         }
     }
 
     fn is_consistent(&self) -> bool {
-        let (drivers, sensors) = (self.settle_rule.drivers.len(), self.evidence.len());
+        let (drivers, sensors) = (self.settle_rule.drivers.len(), self.sensors.len());
         let response_fits = |it: &SensorResponse| [0, level::term_count(drivers)].contains(&it.coefficients.len());
         let regime_fits = |it: &Regime| {
             it.precision.len() == level::term_count(drivers).pow(2)
@@ -89,8 +97,8 @@ impl Model {
     pub(crate) fn memory(&self, state: &[u8]) -> Result<FeatureMemory> {
         let refuse = || Error::invalid("the state is damaged, or is another baseline's").on_field("state_token");
         let (residuals, fluctuations, ring, recent) = match &self.method {
-            Method::Level(_) => (self.evidence.len(), 0, 0, 0),
-            Method::Fluctuation(it) => (0, self.evidence.len(), fluctuation::ring_length(it), 2 * it.window as usize),
+            Method::Level(_) => (self.sensors.len(), 0, 0, 0),
+            Method::Fluctuation(it) => (0, self.sensors.len(), fluctuation::ring_length(it), 2 * it.window as usize),
         };
         if state.is_empty() {
             return Ok(FeatureMemory {

@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
+
 use subcool_core::{Error, Result};
-use subcool_hvac::Role;
+use subcool_hvac::{Circuit, Point, Role};
 use subcool_table::{Column, Numbers, Table, Values};
 
 /// As many as a map or a generator takes, since their rows are gated here.
@@ -40,6 +42,15 @@ impl Readings {
         self.get(role.name())
     }
 
+    pub(crate) fn points(&self) -> impl Iterator<Item = (Point, &Numbers)> {
+        self.columns.iter().filter_map(|column| column.point().zip(column.as_numbers()))
+    }
+
+    /// Those that have a point, in order.
+    pub(crate) fn circuits(&self) -> BTreeSet<Circuit> {
+        self.points().filter_map(|(point, _)| point.circuit).collect()
+    }
+
     pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
         self.columns.iter().map(|column| column.name.as_str())
     }
@@ -49,11 +60,11 @@ impl Readings {
     }
 
     /// Empties some cells of one column.
-    pub(crate) fn empty(&mut self, name: &str, rows: &[usize]) {
+    pub(crate) fn empty(&mut self, name: &str, rows: impl Iterator<Item = usize>) {
         let column = self.columns.iter_mut().find(|column| column.name == name);
         if let Some(Column { values: Values::Numbers(numbers), .. }) = column {
             let mut values = numbers.to_vec();
-            rows.iter().for_each(|&row| values[row] = f64::NAN);
+            rows.for_each(|row| values[row] = f64::NAN);
             *numbers = values.into();
         }
     }

@@ -2,10 +2,9 @@
 
 use std::ops::RangeInclusive;
 
-use subcool_hvac::{Quantity, Role};
+use subcool_hvac::{Point, Quantity, Role};
 
-/// The change of weather, in K, that a baseline with no sensor for it must allow as one deviation.
-const UNSEEN_WEATHER: f64 = 3.5;
+use crate::tuning::UNSEEN_WEATHER;
 
 /// What a unit's drivers leave unexplained.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,37 +17,42 @@ pub(crate) enum Exposure {
     Unknown,
 }
 
-/// The readings that physics allows.
-pub(crate) fn possible(name: &str) -> RangeInclusive<f64> {
-    match name.parse().map(Role::quantity) {
-        Ok(Quantity::Temperature) => -70.0..=200.0,
-        Ok(Quantity::TemperatureDifference) => -30.0..=150.0,
-        Ok(Quantity::Pressure) => 1.0..=15_000.0,
-        Ok(Quantity::Flow) => -5.0..=4_000.0,
-        Ok(Quantity::Power) => -5.0..=30_000.0,
-        Ok(Quantity::Unitless) => -1.0..=1e6,
-        Err(_) => -1e15..=1e15,
-    }
+/// On whichever circuit.
+pub(crate) fn role(name: &str) -> Option<Role> {
+    name.parse().ok().map(|point: Point| point.role)
 }
 
-/// Whether loggers write `value` in place of a reading that failed.
-pub(crate) fn is_error_code(value: f64) -> bool {
-    [-99_999.0, -32_768.0, -9999.0, -999.0, -127.0, 9999.0, 32_767.0, 65_535.0, 99_999.0].contains(&value)
+pub(crate) fn quantity(name: &str) -> Option<Quantity> {
+    role(name).map(Role::quantity)
+}
+
+/// The readings that physics allows.
+pub(crate) fn possible(name: &str) -> RangeInclusive<f64> {
+    quantity(name).map_or(-1e15..=1e15, Quantity::possible)
+}
+
+/// What a logger's zero becomes in the sensor's unit, from either scale, and the leap to it that no machine makes.
+pub(crate) fn zeros(name: &str) -> (&'static [f64], f64) {
+    match quantity(name) {
+        Some(Quantity::Temperature) => (&[0.0, -160.0 / 9.0], 2.0),
+        Some(Quantity::Pressure) => (&[101.325], 50.0),
+        _ => (&[], 0.0),
+    }
 }
 
 /// Whether the column holds codes, which are never evidence.
 pub(crate) fn is_code(name: &str) -> bool {
-    matches!(name.parse(), Ok(Role::RunStatus | Role::Mode))
+    matches!(role(name), Some(Role::RunStatus | Role::Mode))
 }
 
 /// Whether the column may rest at one value for hours with nothing wrong.
 pub(crate) fn may_rest(name: &str) -> bool {
-    name.parse().is_ok_and(|role: Role| role.quantity() == Quantity::Unitless)
+    quantity(name) == Some(Quantity::Unitless)
 }
 
 /// Whether the reading takes most of an hour to recover from a stop.
 pub(crate) fn warms_slowly(name: &str) -> bool {
-    matches!(name.parse(), Ok(Role::OilSumpTemp | Role::OilFeedTemp))
+    matches!(role(name), Some(Role::OilSumpTemp | Role::OilFeedTemp))
 }
 
 /// How far a healthy residual moves from one day to the next, as one deviation, for a sensor that reads about `level`.
@@ -60,26 +64,25 @@ pub(crate) fn drift(name: &str, level: f64, exposure: Exposure) -> Option<f64> {
     use Role::*;
     let percent = level.abs() / 100.0;
     // The second figure is how far the reading follows the heat sink, for each K.
-    let (own, per_kelvin) = match name.parse() {
-        Ok(CondensingTemp | LiquidLineTemp) => (0.2, 1.0),
-        Ok(CondApproach | Subcooling) => (0.2, 0.1),
-        Ok(DischargePressure) => (0.6 * percent, 2.6 * percent),
-        Ok(EvaporatingTemp | SuctionTemp | EvapApproach | SuctionSuperheat) => (0.4, 0.2),
-        Ok(SuctionPressure) => (1.4 * percent, 0.7 * percent),
-        Ok(DischargeTemp) => (0.7, 1.3),
-        Ok(DischargeSuperheat) => (0.7, 0.4),
-        Ok(ChwEnteringTemp | ChwLeavingTemp) => (0.15, 0.2),
-        Ok(ReturnAirTemp | SupplyAirTemp) => (0.25, 0.2),
-        Ok(CwEnteringTemp | CwLeavingTemp) => (0.15, 1.0),
+    let (own, per_kelvin) = match role(name)? {
+        CondensingTemp | LiquidLineTemp => (0.2, 1.0),
+        CondApproach | Subcooling => (0.2, 0.1),
+        DischargePressure => (0.6 * percent, 2.6 * percent),
+        EvaporatingTemp | SuctionTemp | EvapApproach | SuctionSuperheat => (0.4, 0.2),
+        SuctionPressure => (1.4 * percent, 0.7 * percent),
+        DischargeTemp => (0.7, 1.3),
+        DischargeSuperheat => (0.7, 0.4),
+        ChwEnteringTemp | ChwLeavingTemp | HwEnteringTemp | HwLeavingTemp => (0.15, 0.2),
+        ReturnAirTemp | SupplyAirTemp => (0.25, 0.2),
+        CwEnteringTemp | CwLeavingTemp => (0.15, 1.0),
         // A water-cooled chiller may log the weather, which says nothing of its health.
-        Ok(OutdoorTemp) => (50.0, 0.0),
-        Ok(OilSumpTemp) => (0.3, 0.6),
-        Ok(OilFeedTemp) => (0.4, 0.6),
-        Ok(ChwFlow | CwFlow) => (0.5 * percent, 0.0),
-        Ok(Power) => (1.5 * percent, 2.0 * percent),
-        Ok(ChwDeltaT | CwDeltaT) => (0.03 + 0.8 * percent, 0.5 * percent),
-        Ok(_) => (2.0 * percent, 2.0 * percent),
-        Err(_) => return None,
+        OutdoorTemp => (50.0, 0.0),
+        OilSumpTemp => (0.3, 0.6),
+        OilFeedTemp => (0.4, 0.6),
+        ChwFlow | CwFlow | HwFlow => (0.5 * percent, 0.0),
+        Power => (1.5 * percent, 2.0 * percent),
+        ChwDeltaT | CwDeltaT => (0.03 + 0.8 * percent, 0.5 * percent),
+        _ => (2.0 * percent, 2.0 * percent),
     };
     Some(match exposure {
         Exposure::Water => own,
@@ -90,5 +93,5 @@ pub(crate) fn drift(name: &str, level: f64, exposure: Exposure) -> Option<f64> {
 
 /// What to add to a reading to put its zero at nothing at all.
 pub(crate) fn absolute_offset(name: &str) -> f64 {
-    if name.parse().is_ok_and(|role: Role| role.quantity() == Quantity::Temperature) { 273.15 } else { 0.0 }
+    if quantity(name) == Some(Quantity::Temperature) { 273.15 } else { 0.0 }
 }

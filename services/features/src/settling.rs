@@ -3,23 +3,16 @@
 //! Only the drivers and the run state decide. If other sensors had a say, a fault that makes them swing would be
 //! dismissed as a transient.
 
-use subcool_core::{MINUTE, Millis, State};
-use subcool_hvac::Role;
+use subcool_core::{Millis, State};
+use subcool_hvac::{Mode, Role};
 use subcool_proto::{GateMemory, RunRule, SettleRule};
 
 use crate::clock::Tick;
-use crate::drivers::{HEAD, slack};
+use crate::drivers::{is_head, slack};
 use crate::readings::Readings;
 use crate::statistics::{changes, median, quantile, take};
-
-const SETTLE_TIME: Millis = 10 * MINUTE;
-/// A unit that runs only briefly is judged in the rest of a usual run, where the warm-up term follows it.
-const SETTLE_SHARE_OF_RUN: f64 = 0.6;
-/// The time constants of a driver's recent mean, and of a start's effect on the readings.
-const DRIVER_MEMORY: f64 = 4.0 * MINUTE as f64;
-const WARM_UP: f64 = 5.0 * MINUTE as f64;
-/// The codes that the reader gives to defrost and oil return.
-const PASSING_MODES: [f64; 2] = [103.0, 104.0];
+use crate::tuning::{DRIVER_MEMORY, SETTLE_SHARE_OF_RUN, SETTLE_TIME, WARM_UP};
+use crate::vote::Running;
 
 pub(crate) fn learn(
     readings: &Readings,
@@ -30,7 +23,7 @@ pub(crate) fn learn(
 ) -> SettleRule {
     let running: Vec<_> = (0..readings.rows).filter(|&row| states[row] == State::Normal).collect();
     let step = |driver: &String| {
-        if driver == HEAD {
+        if is_head(driver) {
             // A fault can swing it, and must not pass for a transient.
             return f64::INFINITY;
         }
@@ -65,7 +58,7 @@ pub(crate) fn mark_transients(
     readings: &Readings,
     rule: &SettleRule,
     ticks: &[Tick],
-    states: &mut [State],
+    Running { states, circuits }: &mut Running,
     memory: &mut GateMemory,
 ) -> Vec<f64> {
     let drivers: Vec<_> = rule.drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
@@ -76,11 +69,13 @@ pub(crate) fn mark_transients(
         let (mean_kept, warm_up_kept) = decays.over(tick.observed);
         let mode = modes.map(|modes| modes[row]).filter(|mode| !mode.is_nan());
         let mode_changed = mode.is_some_and(|mode| memory.mode.replace(mode) != Some(mode));
-        let passing = mode.is_some_and(|mode| PASSING_MODES.contains(&mode));
+        let passing = mode.and_then(Mode::of_code).is_some_and(Mode::is_passing);
+        let circuits = u32::from(circuits[row]);
+        let restaged = std::mem::replace(&mut memory.circuits, circuits) != circuits;
 
         memory.unsettled_for = memory.unsettled_for.saturating_sub(tick.observed).max(0);
         memory.warm_up = if *state == State::Off { 1.0 } else { flushed(memory.warm_up * warm_up_kept) };
-        if *state == State::Off || tick.after_gap || mode_changed || passing {
+        if *state == State::Off || tick.after_gap || mode_changed || passing || restaged {
             // A start may fall anywhere between two rows, so the wait after a stop counts from the later one.
             memory.unsettled_for = rule.settle_time + if *state == State::Off { tick.observed / 2 } else { 0 };
             memory.driver_means.fill(f64::NAN);

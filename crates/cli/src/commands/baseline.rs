@@ -99,6 +99,7 @@ impl Baseline {
             method: self.method,
             fluctuation: self.fluctuation.settings(),
             expert_values: self.fluctuation.expert_values(),
+            skip_mapping_check: true,
             ..Default::default()
         };
         let model = fit(&settings.gateway()?, request, &rows).await.map_err(|error| error.about(&series.name))?;

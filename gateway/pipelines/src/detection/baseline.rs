@@ -22,6 +22,9 @@ impl Detector {
         let method = method(&request)?;
         let fluctuation = method == FLUCTUATION;
         self.context.store.check_publishable(&request.model, ModelKind::Baseline).await?;
+        if !request.skip_mapping_check {
+            subcool_ingest::check_readings(&rows)?;
+        }
         let row_count = rows.rows() as u64;
         let prepare = move |_: &_| Ok((rows.digest(), ordering::after(&rows, None)?.unwrap_or(rows)));
         let (data_digest, rows) = self.context.pool.fit(progress, prepare).await?;

@@ -1,13 +1,10 @@
 //! Baselines, detection and incidents.
 //!
-//! One step goes features → evidence-fusion → `episodes`, and on to the diagnosis service only if there is a fault to
-//! name. All that it remembers is in the state `token`.
+//! One step goes features → evidence-fusion, and on to the diagnosis service only while there is a fault to follow.
+//! All that it remembers is in the state `token`.
 
 mod baseline;
 mod catalogue;
-mod episodes;
-mod incidents;
-mod naming;
 mod ordering;
 mod refining;
 mod results;
@@ -15,7 +12,6 @@ mod service;
 mod step;
 mod timeline;
 mod token;
-mod trends;
 
 use std::sync::Arc;
 

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use subcool_core::{Progress, Result};
-use subcool_proto::{ModelKind, ModelManifest};
+use subcool_incidents::UNKNOWN;
+use subcool_proto::{ModelKind, ModelManifest, Vote};
 use subcool_table::{Column, Table};
 
 use super::Detector;
-use super::naming::UNKNOWN;
 use crate::classification::Classifiers;
 
 pub(super) struct Refiner {
@@ -15,9 +15,6 @@ pub(super) struct Refiner {
     model: Arc<ModelManifest>,
     healthy_label: String,
 }
-
-/// A fault's label, and the model's confidence in it.
-pub(super) type Vote = Option<(String, f64)>;
 
 impl Refiner {
     /// `None` for an empty `name`.
@@ -40,7 +37,8 @@ impl Refiner {
         let levels = Some(baseline).filter(|baseline| baseline.method != subcool_incidents::FLUCTUATION);
         let results = self.classifiers.diagnose_settled(&self.model, levels, &rows, &progress).await?;
         let vote = |(label, &confidence): (Option<&str>, &f64)| {
-            label.filter(|&label| label != self.healthy_label && label != UNKNOWN).map(|it| (it.to_owned(), confidence))
+            let label = label.filter(|&label| label != self.healthy_label && label != UNKNOWN);
+            Vote { label: label.unwrap_or_default().to_owned(), confidence }
         };
         Ok(results.texts("diagnosis")?.iter().zip(results.numbers("confidence")?).map(vote).collect())
     }

@@ -12,24 +12,24 @@ use subcool_table::Table;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Detector;
-use super::step::Series;
+use super::step::Detection;
 
 impl Detector {
     async fn detect_once(&self, request: DetectRequest) -> Result<DetectResponse> {
         let DetectRequest { rows, model, unit, state_token, options } = request;
-        let mut series = Series::open(self, &model, unit, &state_token, options.unwrap_or_default()).await?;
-        let (rows, findings) = series.advance(rows).await?;
-        Ok(DetectResponse { rows, state_token: series.token(), findings: Some(findings) })
+        let mut detection = Detection::open(self, &model, unit, &state_token, options.unwrap_or_default()).await?;
+        let (rows, findings) = detection.advance(rows).await?;
+        Ok(DetectResponse { rows, state_token: detection.token(), findings: Some(findings) })
     }
 
     fn follow(self, mut requests: Streaming<DetectStreamRequest>) -> Replies<DetectStreamResponse> {
         let replies = async_stream::try_stream! {
             let Some(mut request) = requests.try_next().await.map_err(from_status)? else { return };
             let (unit, options) = (request.unit.clone(), request.options.take().unwrap_or_default());
-            let mut series = Series::open(&self, &request.model, unit, &request.state_token, options).await?;
+            let mut detection = Detection::open(&self, &request.model, unit, &request.state_token, options).await?;
             loop {
-                let (rows, findings) = series.advance(request.rows).await?;
-                let state_token = if request.return_state_token { series.token() } else { Default::default() };
+                let (rows, findings) = detection.advance(request.rows).await?;
+                let state_token = if request.return_state_token { detection.token() } else { Default::default() };
                 yield DetectStreamResponse { rows, state_token, findings: Some(findings) };
                 let Some(next) = requests.try_next().await.map_err(from_status)? else { return };
                 request = next;

@@ -3,43 +3,33 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use subcool_core::{Error, Result, State};
-use subcool_proto::time::timestamp;
+use subcool_core::{Error, Result};
+use subcool_incidents::{FLUCTUATION, finding_in_words};
+use subcool_proto::time::{timestamp, timestamp_millis};
 use subcool_proto::{
-    DetectOptions, DetectionState, Episode, ExtractFeaturesRequest, ExtractFeaturesResponse, Findings,
-    FuseEvidenceRequest, FuseEvidenceResponse, ModelKind, ModelManifest, RowDetail,
+    DetectOptions, DetectionState, ExtractFeaturesRequest, ExtractFeaturesResponse, Findings, FollowFaultsRequest,
+    FuseEvidenceRequest, FuseEvidenceResponse, Incident, ModelKind, ModelManifest, QuietFeatures, RowDetail,
 };
 use subcool_runtime::{answer, count_incident, count_rows};
-use subcool_table::{Column, Table};
+use subcool_table::{Column, Table, Texts};
 
-use super::episodes::{Delays, Verdict};
-use super::naming::Names;
-use super::refining::{Refiner, Vote};
+use super::refining::Refiner;
 use super::timeline::Timeline;
-use super::trends::{self, Levels, Snapshots};
-use super::{Detector, EVIDENCE, FEATURES, incidents, ordering, results, token};
+use super::{Detector, EVIDENCE, FEATURES, ordering, results, token};
 
 const MAX_UNIT_BYTES: usize = 1024;
 
-pub(super) struct Series<'a> {
+pub(super) struct Detection<'a> {
     detector: &'a Detector,
     baseline: Arc<ModelManifest>,
     refiner: Option<Refiner>,
     options: DetectOptions,
+    /// The sensors that the options' patterns name.
+    named_sensors: Vec<String>,
     state: DetectionState,
 }
 
-/// What following the episodes through one chunk left to be named.
-#[derive(Default)]
-struct Followed {
-    snapshots: Snapshots,
-    /// The snapshot of each row in fault, if rows are returned.
-    rows: Vec<usize>,
-    /// Each episode that is or was an incident, its snapshot, and whether it has ended.
-    incidents: Vec<(Episode, usize, bool)>,
-}
-
-impl<'a> Series<'a> {
+impl<'a> Detection<'a> {
     pub(super) async fn open(
         detector: &'a Detector,
         model: &str,
@@ -54,12 +44,9 @@ impl<'a> Series<'a> {
         }
         subcool_incidents::check_options(&options)?;
         let baseline = detector.manifest(model, ModelKind::Baseline).await?;
-        if token.is_empty() && !options.patterns.is_empty() {
-            // A mistake in them must not wait for the first fault to show.
-            detector.name(Snapshots::default(), "", &options.patterns).await?;
-        }
+        let named_sensors = detector.named_sensors(&options.patterns).await?;
         let refiner = Refiner::load(detector, &options.diagnosis_model).await?;
-        Ok(Self { detector, state: token::open(token, unit, &baseline)?, baseline, refiner, options })
+        Ok(Self { detector, state: token::open(token, unit, &baseline)?, baseline, refiner, options, named_sensors })
     }
 
     pub(super) fn token(&self) -> Bytes {
@@ -69,6 +56,10 @@ impl<'a> Series<'a> {
     /// Judges one message's rows, and gives their results and what they showed.
     pub(super) async fn advance(&mut self, rows: Bytes) -> Result<(Bytes, Findings)> {
         let received = Table::from_ipc(rows.clone())?;
+        // Later on, readings that make no sense are a sensor's failure, and must not stop the judging.
+        if self.state.last_time.is_none() && !self.options.skip_mapping_check {
+            subcool_ingest::check_readings(&received)?;
+        }
         let reordered = ordering::after(&received, self.state.last_time)?;
         let table = reordered.as_ref().unwrap_or(&received);
         let (mut results, mut findings) = (Vec::new(), Findings::default());
@@ -86,56 +77,37 @@ impl<'a> Series<'a> {
     async fn judge(&mut self, chunk: &Table, encoded: Bytes) -> Result<(Table, Findings)> {
         let detail = self.options.detail();
         let encoded = if chunk.columns().is_empty() { self.no_rows()? } else { encoded };
-        let wants_levels = detail == RowDetail::Sensors || self.state.episode.is_some();
-        let mut features = self.extract(encoded.clone(), wants_levels).await?;
+        let mut features = self.extract(encoded).await?;
         let fused = self.fuse(&features).await?;
-        let timeline = Timeline::judge(features.timeline.clone(), fused.rows)?;
-        let in_fault = timeline.rows_in_fault();
-        if !in_fault.is_empty() && !wants_levels {
-            // Levels are three times the features, and most steps of most units never need them.
-            features.levels = self.extract(encoded, true).await?.levels;
-        }
-        let levels = Levels::split(&Table::from_ipc(features.levels)?);
+        let mut timeline = Timeline::join(features.timeline.clone(), fused.rows)?;
+        let (incidents, likely_faults) = self.follow(chunk, &features, &mut timeline).await?;
 
-        let votes = match &self.refiner {
-            Some(refiner) if !in_fault.is_empty() => refiner.votes(&self.baseline, chunk.take(&in_fault)).await?,
-            _ => Vec::new(),
-        };
-
-        let followed = self.follow(&timeline, &levels, votes)?;
-        let mut names = Names::default();
-        if !followed.snapshots.favourites.is_empty() {
-            names = self.detector.name(followed.snapshots, &features.kind, &self.options.patterns).await?;
-        }
         let mut findings = Findings {
             model: self.baseline.reference.clone(),
+            incidents,
             days: timeline.days(),
             dropped_readings: features.dropped_readings,
             missing_sensors: features.missing_sensors,
             evidence: if detail == RowDetail::Sensors { fused.evidence } else { Vec::new() },
+            notes: features.notes,
             ..Default::default()
         };
-        for (episode, snapshot, has_ended) in &followed.incidents {
-            let (name, price) = (names.get(*snapshot)?, self.options.energy_price);
-            if episode.raise_time > self.state.last_time {
-                count_incident(name.fault);
-            }
-            findings.incidents.push(incidents::describe(episode, &self.state.unit, *has_ended, name, price));
-        }
         for (state, count) in timeline.counts() {
             count_rows(state.into(), count as usize);
             findings.row_counts.insert(state.to_string(), count);
         }
 
         (self.state.features, self.state.evidence) = (features.state, fused.state);
+        let false_incidents_per_year = self.options.false_incidents_per_year;
+        self.state.quiet = Some(QuietFeatures { false_incidents_per_year, up_to: fused.quiet_up_to });
         self.state.last_time = chunk.time().and_then(|times| times.last().copied()).or(self.state.last_time);
         findings.last_row_time = self.state.last_time.map(timestamp);
         if detail == RowDetail::None {
             return Ok((Table::default(), findings));
         }
-        let likely: Vec<_> = followed.rows.iter().map(|&it| Ok(names.get(it)?.fault)).collect::<Result<_>>()?;
-        let shown = if detail == RowDetail::Sensors { levels.as_slice() } else { &[] };
-        Ok((results::table(&timeline, &likely, &Table::from_ipc(fused.sensor_beliefs)?, shown)?, findings))
+        let likely_faults = likely_faults.unwrap_or_else(|| timeline.states.iter().map(|_| None::<&str>).collect());
+        let shown = features.levels.take_if(|_| detail == RowDetail::Sensors);
+        Ok((results::table(&timeline, likely_faults, &Table::from_ipc(fused.sensor_beliefs)?, shown)?, findings))
     }
 
     /// The baseline's columns with no rows, for a request that only asks how things stand.
@@ -149,12 +121,17 @@ impl<'a> Series<'a> {
         self.baseline.stages.get(name).cloned().ok_or_else(missing)
     }
 
-    async fn extract(&self, rows: Bytes, with_levels: bool) -> Result<ExtractFeaturesResponse> {
+    async fn extract(&self, rows: Bytes) -> Result<ExtractFeaturesResponse> {
+        // Most steps of most units have no fault, and need no levels.
+        let quiet = self.state.quiet.filter(|it| it.false_incidents_per_year == self.options.false_incidents_per_year);
         let request = ExtractFeaturesRequest {
             rows,
             artifact: self.stage(FEATURES)?,
             state: self.state.features.clone(),
-            with_levels,
+            with_levels: self.options.detail() == RowDetail::Sensors,
+            quiet_up_to: quiet.filter(|_| self.state.episode.is_none()).map(|quiet| quiet.up_to),
+            named_sensors: self.named_sensors.clone(),
+            followed_instruments: self.state.instruments.iter().map(|episode| episode.point.clone()).collect(),
             learning_end_time: self.options.learning_end_time,
         };
         answer(self.detector.features().extract_features(request).await)
@@ -172,37 +149,48 @@ impl<'a> Series<'a> {
         answer(self.detector.fusion().fuse_evidence(request).await)
     }
 
-    fn follow(&mut self, timeline: &Timeline, levels: &[Levels], votes: Vec<Vote>) -> Result<Followed> {
-        let mut votes = votes.into_iter();
-        let (delays, beliefs) = (Delays::of(&self.baseline), timeline.beliefs.numbers("belief_fault")?);
-        let (names_rows, mut followed) = (self.options.detail() != RowDetail::None, Followed::default());
-        for (row, &state) in timeline.states.iter().enumerate().filter(|(_, state)| state.is_verdict()) {
-            // A row with no time stands alone.
-            let mut alone = None;
-            let (episode, observed) = match &timeline.clock {
-                Some((times, observed)) => {
-                    let (belief_fault, strength) = (beliefs[row], timeline.strengths[row]);
-                    let recovering = self.state.episode.as_ref().filter(|_| state == State::Normal);
-                    let shows_symptoms = recovering.is_some_and(|it| trends::shows_symptoms(it, levels, row));
-                    let (time, observed) = (times[row], observed[row]);
-                    let verdict = Verdict { time, observed, state, belief_fault, strength, shows_symptoms };
-                    if let Some(ended) = delays.follow(&mut self.state.episode, verdict) {
-                        let snapshot = followed.snapshots.push(&ended);
-                        followed.incidents.push((ended, snapshot, true));
-                    }
-                    (&mut self.state.episode, observed)
-                }
-                None => (&mut alone, 1.0),
-            };
-            if state == State::Fault {
-                let episode = episode.get_or_insert_default();
-                trends::absorb(episode, levels, row, observed, votes.next().flatten());
-                followed.rows.extend(names_rows.then(|| followed.snapshots.push(episode)));
+    /// Gives the incidents and, if rows are wanted and there is a fault to follow, each row's likely fault.
+    async fn follow(
+        &mut self,
+        chunk: &Table,
+        features: &ExtractFeaturesResponse,
+        timeline: &mut Timeline,
+    ) -> Result<(Vec<Incident>, Option<Texts>)> {
+        let in_fault = timeline.rows_in_fault();
+        let concerns_machine = !in_fault.is_empty() || self.state.episode.is_some();
+        if !concerns_machine && features.instruments.is_empty() && self.state.instruments.is_empty() {
+            return Ok(Default::default());
+        }
+        let votes = match &self.refiner {
+            Some(refiner) if !in_fault.is_empty() => refiner.votes(&self.baseline, chunk.take(&in_fault)).await?,
+            _ => Vec::new(),
+        };
+        let request = FollowFaultsRequest {
+            rows: timeline.verdicts()?.to_ipc(),
+            levels: features.levels.clone().filter(|_| concerns_machine),
+            instruments: features.instruments.clone(),
+            machine: features.machine.clone(),
+            patterns: self.options.patterns.clone(),
+            unit: self.state.unit.clone(),
+            votes,
+            sampling_interval: self.baseline.sampling_interval,
+            fluctuation: self.baseline.method == FLUCTUATION,
+            names_rows: self.options.detail() != RowDetail::None,
+            episode: self.state.episode.take(),
+            instrument_episodes: std::mem::take(&mut self.state.instruments),
+        };
+        let mut followed = answer(self.detector.patterns().follow_faults(request).await)?;
+        (self.state.episode, self.state.instruments) = (followed.episode, followed.instrument_episodes);
+        for incident in &mut followed.incidents {
+            if incident.raise_time.map(timestamp_millis) > self.state.last_time {
+                count_incident(&incident.fault);
             }
+            incident.finding = finding_in_words(incident);
+            incident.extra_cost =
+                incident.extra_energy_kwh.zip(self.options.energy_price).map(|(kwh, price)| kwh * price);
         }
-        if let Some(open) = self.state.episode.as_ref().filter(|episode| episode.raise_time.is_some()) {
-            followed.incidents.push((open.clone(), followed.snapshots.push(open), false));
-        }
-        Ok(followed)
+        let rows = Table::from_ipc(followed.rows)?;
+        timeline.states = rows.states()?;
+        Ok((followed.incidents, rows.texts("likely_fault").ok().cloned()))
     }
 }

@@ -4,45 +4,37 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use strum::VariantArray;
-use subcool_core::{DAY, Error, Result, SECOND, State};
+use subcool_core::{DAY, Result, SECOND, State};
 use subcool_proto::DayCoverage;
 use subcool_proto::time::timestamp;
-use subcool_table::{Numbers, Table, Times};
-
-/// With this much belief left to "either", the sensors that remain say too little for a verdict.
-const MAX_IGNORANCE: f64 = 0.95;
-
-const STRENGTH: &str = "strength";
+use subcool_table::{Column, Numbers, Table, Times};
 
 pub(super) struct Timeline {
     pub states: Vec<State>,
     /// Each row's time, and the milliseconds that it stands for. `None` for rows with no times.
     pub clock: Option<(Times, Numbers)>,
-    /// `belief_fault`, `belief_normal` and `ignorance`.
+    /// The fused beliefs, and the evidence's strength.
     pub beliefs: Table,
-    /// The strongest evidence in each row; at 1 its sensor is just sure of a fault.
-    pub strengths: Numbers,
 }
 
 impl Timeline {
-    /// Joins the feature service's `timeline` and the fused `beliefs` into verdicts.
-    pub(super) fn judge(timeline: Bytes, beliefs: Bytes) -> Result<Self> {
-        let (timeline, beliefs) = (Table::from_ipc(timeline)?, Table::from_ipc(beliefs)?);
-        let gates = timeline.texts("state")?;
-        let known: Vec<State> =
-            gates.names().iter().map(|it| it.parse().map_err(Error::internal)).collect::<Result<_>>()?;
-        let [fault, normal, ignorance] = ["belief_fault", "belief_normal", "ignorance"].map(|it| beliefs.numbers(it));
-        let (fault, normal, ignorance) = (fault?, normal?, ignorance?);
-        let verdict = |(row, &code): (usize, &u32)| match known[code as usize] {
-            State::Normal if fault[row] > normal[row] => State::Fault,
-            State::Normal if ignorance[row] <= MAX_IGNORANCE => State::Normal,
-            State::Normal => State::BadData,
-            obstacle => obstacle,
-        };
-        let states = gates.codes().iter().enumerate().map(verdict).collect();
+    /// Gives each row that the feature service's `timeline` lets through its verdict among the `fused` beliefs.
+    pub(super) fn join(timeline: Bytes, fused: Bytes) -> Result<Self> {
+        let (timeline, beliefs) = (Table::from_ipc(timeline)?, Table::from_ipc(fused)?);
+        let pairs = timeline.states()?.into_iter().zip(beliefs.states()?);
+        let states = pairs.map(|(gate, verdict)| if gate == State::Normal { verdict } else { gate }).collect();
         let clock = timeline.time().cloned().zip(timeline.numbers("observed").ok().cloned());
-        let strengths = beliefs.numbers(STRENGTH)?.clone();
-        Ok(Self { states, clock, beliefs: beliefs.select(|column| column.name != STRENGTH), strengths })
+        Ok(Self { states, clock, beliefs })
+    }
+
+    /// In the form that the diagnosis service takes.
+    pub(super) fn verdicts(&self) -> Result<Table> {
+        let clock = self
+            .clock
+            .iter()
+            .flat_map(|(times, it)| [Column::time(times.clone()), Column::numbers("observed", it.clone())]);
+        let beliefs = self.beliefs.select(|column| ["belief_fault", "strength"].contains(&&*column.name));
+        beliefs.with_columns(clock.chain([Column::states(&self.states)]))
     }
 
     pub(super) fn rows_in_fault(&self) -> Vec<usize> {

@@ -6,7 +6,8 @@ use sha2::{Digest, Sha256};
 use subcool_core::{Error, Result};
 use subcool_proto::{DetectionState, ModelManifest};
 
-const FORMAT_VERSION: u32 = 1;
+/// Version 2 added the episodes of instruments, which an older release would drop.
+const FORMAT_VERSION: u32 = 2;
 const CHECKSUM_BYTES: usize = 8;
 
 pub(super) fn seal(state: &DetectionState) -> Bytes {
@@ -34,7 +35,7 @@ pub(super) fn open(token: &Bytes, unit: String, baseline: &ModelManifest) -> Res
     } else if state.stages != stages {
         format!("is from another baseline than `{}`", baseline.reference)
     } else {
-        return Ok(state);
+        return Ok(DetectionState { format_version: FORMAT_VERSION, ..state });
     };
     Err(Error::precondition(format!("the state token {problem}; send none to start afresh")).on_field("state_token"))
 }

@@ -54,7 +54,7 @@ pub(crate) fn check(model: &FluctuationModel, sensors: usize) -> Result<()> {
 }
 
 /// The rows of one step, placed in their periods.
-pub(crate) struct Series<'a> {
+pub(crate) struct Periods<'a> {
     model: &'a FluctuationModel,
     ticks: &'a [Tick],
     slots: Vec<i64>,
@@ -62,7 +62,7 @@ pub(crate) struct Series<'a> {
     last_slot: i64,
 }
 
-impl<'a> Series<'a> {
+impl<'a> Periods<'a> {
     pub(crate) fn new(model: &'a FluctuationModel, ticks: &'a [Tick], last_time: Option<Millis>) -> Self {
         let slots: Vec<_> = ticks.iter().map(|tick| periodic::slot(model, tick.time)).collect();
         let last_slot = last_time.map(|time| periodic::slot(model, time)).or(slots.first().copied()).unwrap_or(0);
@@ -155,7 +155,7 @@ mod tests {
             let times: Vec<_> = minutes.map(|minute| minute * MINUTE).collect();
             let ticks = ticks(&times, MINUTE, &mut ClockMemory::default());
             let healthy = HealthyFluctuation { cap, ..Default::default() };
-            Series::new(&self.model, &ticks, None).features(values, &healthy, &mut FluctuationMemory::default())
+            Periods::new(&self.model, &ticks, None).features(values, &healthy, &mut FluctuationMemory::default())
         }
     }
 

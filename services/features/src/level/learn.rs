@@ -1,61 +1,53 @@
 //! Learns each sensor's healthy reading, and how far a healthy unit strays from it.
 
-use subcool_core::{HOUR, Millis, Result, Work};
+use std::collections::BTreeMap;
+
+use subcool_core::{Millis, Result, Work};
 use subcool_hvac::Role;
 use subcool_proto::{DriverRange, Regime, SensorResponse};
 use subcool_table::Numbers;
 
 use super::lift;
 use super::regression::Regression;
-use super::smoother::{JITTER_MEMORY, WILD, gain};
+use super::smoother::gain;
 use super::surface::Terms;
 use crate::drivers::{exposure, slack};
 use crate::readings::Readings;
 use crate::sensor::{self, Exposure};
 use crate::statistics::{changes, mean, median, quantile, quantiles, root_mean_square, take};
-
-/// Fewer rows than this teach nothing, whether of a unit, a mode or a sensor.
-pub(crate) const MIN_ROWS: usize = 40;
-const MAX_REGIMES: usize = 8;
-/// Rows are judged this share of a driver's learnt span beyond it.
-const MARGIN: f64 = 0.25;
-/// The drift of a sensor with no role, as a share of its reading.
-const PLAIN_DRIFT: f64 = 0.006;
-/// A sensor that never moved has shown nothing of its noise, and gets this many times its drift.
-const CONSTANT_DRIFT: (f64, f64) = (2.0, 10.0);
-/// An offset under about one deviation of a single row is within what a change of noise or rounding can cause.
-const NOISE_SHARE: f64 = 0.3;
-
-/// Residuals have heavy tails, so a deviation is also large enough to keep this quantile within this many of itself.
-const TAIL: (f64, f64) = (0.995, 2.5);
-/// The slow smoother's memory fits this many times into the baseline, so that its spread can be measured there.
-const SLOW_MEMORIES: Millis = 6;
-const LONGEST_SLOW_MEMORY: Millis = 12 * HOUR;
-/// The share of a sensor's drift that is left after that smoothing.
-const LASTING_DRIFT: f64 = 0.75;
+use crate::tuning::{
+    CONSTANT_DRIFT, JITTER_MEMORY, LASTING_DRIFT, LONGEST_SLOW_MEMORY, MAX_REGIMES, MIN_ROWS, NOISE_SHARE, PLAIN_DRIFT,
+    RANGE_MARGIN, SLOW_MEMORIES, SPIKE, TAIL,
+};
 
 /// What one sensor's fit found, beyond what the model keeps.
 #[derive(Clone, Debug)]
 pub(crate) struct Learnt {
-    /// The held-out residuals, smoothed and in healthy deviations, for the rows of all regimes.
+    /// The held-out residuals, smoothed and in standard deviations, for the rows of all regimes.
     pub scores: Vec<f64>,
     /// 1 if the residual kept to one level, and near 0 if it wandered from one block of time to the next.
     pub steadiness: f64,
 }
 
-/// Fits the healthy `rows`, once for each mode that has enough of them.
+/// A unit's readings, and the `rows` of them to learn from.
+pub(crate) struct Healthy<'a> {
+    pub readings: &'a Readings,
+    pub warm_up: &'a [f64],
+    pub circuits: &'a [u8],
+    pub rows: &'a [usize],
+}
+
+/// Fits the healthy rows, once for each mode and set of running circuits that has enough of them.
 pub(crate) fn learn(
-    readings: &Readings,
+    healthy @ &Healthy { readings, warm_up, .. }: &Healthy,
     sensors: &[String],
     drivers: &[String],
-    warm_up: &[f64],
-    rows: &[usize],
     interval: Option<Millis>,
     work: &Work,
 ) -> Result<(Vec<Regime>, Vec<Learnt>)> {
     let mut all = vec![Learnt { scores: Vec::new(), steadiness: 1.0 }; sensors.len()];
     let mut regimes = Vec::new();
-    for (mode, rows) in by_mode(readings, rows) {
+    for (mode, circuits, rows) in by_regime(healthy) {
         let column = |name: &String| take(&readings.get_or_empty(name), &rows);
         let conditions: Vec<Numbers> = drivers.iter().map(|driver| column(driver).into()).collect();
         let ranges: Vec<_> = drivers.iter().zip(&conditions).map(|(driver, values)| range(driver, values)).collect();
@@ -78,26 +70,29 @@ pub(crate) fn learn(
             total.steadiness = total.steadiness.min(learnt.steadiness);
         }
         let least_lift = (learner.exposure == Exposure::Air).then(|| lift::least(readings, &rows)).flatten();
-        regimes.push(Regime { mode, ranges, responses, precision, slow_memory, least_lift });
+        regimes.push(Regime { mode, ranges, responses, precision, slow_memory, least_lift, circuits });
     }
     Ok((regimes, all))
 }
 
-/// The rows of each of the commonest modes, or all rows as one if no mode has enough.
-fn by_mode(readings: &Readings, rows: &[usize]) -> Vec<(Option<f64>, Vec<usize>)> {
-    let modes = readings.get_or_empty(Role::Mode.name());
-    let mut sorted: Vec<_> = rows.iter().copied().filter(|&row| !modes[row].is_nan()).collect();
-    sorted.sort_by(|&a, &b| modes[a].total_cmp(&modes[b]));
-    let groups = sorted.chunk_by(|&a, &b| modes[a] == modes[b]).filter(|group| group.len() >= MIN_ROWS);
-    let mut groups: Vec<_> = groups.map(|group| (Some(modes[group[0]]), group.to_vec())).collect();
-    groups.sort_by_key(|(_, rows)| std::cmp::Reverse(rows.len()));
+/// The mode, the circuits and the rows of each of the commonest regimes, or all rows as one if none has enough.
+fn by_regime(&Healthy { readings, circuits, rows, .. }: &Healthy) -> Vec<(Option<f64>, u32, Vec<usize>)> {
+    let modes = readings.role(Role::Mode).filter(|modes| rows.iter().any(|&row| !modes[row].is_nan()));
+    let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    for &row in rows.iter().filter(|&&row| modes.is_none_or(|modes| !modes[row].is_nan())) {
+        groups.entry((modes.map(|modes| modes[row].to_bits()), circuits[row])).or_default().push(row);
+    }
+    let groups = groups.into_iter().filter(|(_, rows)| rows.len() >= MIN_ROWS);
+    let mut groups: Vec<_> =
+        groups.map(|((mode, circuits), rows)| (mode.map(f64::from_bits), circuits.into(), rows)).collect();
+    groups.sort_by_key(|(.., rows)| std::cmp::Reverse(rows.len()));
     groups.truncate(MAX_REGIMES);
-    if groups.is_empty() { vec![(None, rows.to_vec())] } else { groups }
+    if groups.is_empty() { vec![(None, 0, rows.to_vec())] } else { groups }
 }
 
 fn range(driver: &str, values: &[f64]) -> DriverRange {
     let [low, high] = quantiles(values.iter().copied(), [0.002, 0.998]).unwrap_or_default();
-    DriverRange { low, high, margin: (MARGIN * (high - low)).max(slack(driver, high)) }
+    DriverRange { low, high, margin: (RANGE_MARGIN * (high - low)).max(slack(driver, high)) }
 }
 
 struct Learner<'a> {
@@ -128,7 +123,7 @@ impl Learner<'_> {
         }
 
         let mut fit = self.regression.fit(&values)?;
-        if drop_wild(&self.regression.residuals(&values, &fit.coefficients), &mut values, drift) {
+        if drop_spikes(&self.regression.residuals(&values, &fit.coefficients), &mut values, drift) {
             fit = self.regression.fit(&values)?;
         }
         let mut residuals = fit.held_out;
@@ -170,14 +165,14 @@ impl Learner<'_> {
     }
 }
 
-/// Empties the values whose residuals are wild, and says whether there were any.
-fn drop_wild(residuals: &[f64], values: &mut [f64], drift: f64) -> bool {
+/// Empties the values whose residuals are spikes, and says whether there were any.
+fn drop_spikes(residuals: &[f64], values: &mut [f64], drift: f64) -> bool {
     /// The 90th percentile of a normal variable's size, in deviations.
     const P90: f64 = 1.645;
     let spread = quantile(residuals.iter().map(|residual| residual.abs()), 0.9).unwrap_or(0.0) / P90;
-    let limit = WILD * spread.hypot(drift);
-    let wild = values.iter_mut().zip(residuals).filter(|(_, residual)| residual.abs() > limit);
-    wild.map(|(value, _)| *value = f64::NAN).count() > 0
+    let limit = SPIKE * spread.hypot(drift);
+    let spike = values.iter_mut().zip(residuals).filter(|(_, residual)| residual.abs() > limit);
+    spike.map(|(value, _)| *value = f64::NAN).count() > 0
 }
 
 /// An exponential mean that starts from 0 and steps over empty cells.

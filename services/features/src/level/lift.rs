@@ -10,9 +10,7 @@ use subcool_proto::Regime;
 use super::surface::Terms;
 use crate::readings::Readings;
 use crate::statistics::quantile;
-
-/// How far below the least healthy lift a row is still judged, in K.
-const MARGIN: f64 = 1.0;
+use crate::tuning::LIFT_MARGIN;
 
 /// `None` unless both temperatures are known.
 pub(super) fn least(readings: &Readings, rows: &[usize]) -> Option<f64> {
@@ -31,7 +29,7 @@ pub(super) fn exclude_low(terms: &mut Terms, regime: &Regime, sensors: &[String]
         return;
     };
     for ((overshoot, condensing), evaporating) in terms.overshoot.iter_mut().zip(condensing).zip(evaporating) {
-        if condensing - evaporating < least - MARGIN {
+        if condensing - evaporating < least - LIFT_MARGIN {
             *overshoot = f64::INFINITY;
         }
     }

@@ -6,9 +6,7 @@ use subcool_core::Result;
 use subcool_numerics::{Matrix, dot, product, solve_positive_definite};
 
 use super::surface::Terms;
-
-/// Neighbouring rows are nearly copies of each other, so only a whole block makes a fair test.
-const BLOCKS: usize = 8;
+use crate::tuning::BLOCKS;
 
 pub(super) struct Regression<'a> {
     terms: &'a Terms,

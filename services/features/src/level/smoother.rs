@@ -5,40 +5,16 @@
 
 use std::hint::select_unpredictable as pick;
 
-use subcool_core::{HOUR, MINUTE, Millis};
+use subcool_core::Millis;
 use subcool_numerics::vectorised;
 use subcool_proto::{FeatureMemory, Regime, ResidualMemory, SensorResponse};
 
 use crate::clock::Tick;
 use crate::statistics::{greater, lesser};
-
-/// The smoother remembers ten rows, or this long if that is less, but never under two rows.
-const LONGEST_MEMORY: Millis = 15 * MINUTE;
-/// Fluctuation is harder to measure than a level, and is averaged over this many times as long.
-pub(super) const JITTER_MEMORY: f64 = 3.0;
-/// Residuals count up to this many deviations, so that the evidence fades soon after even a gross fault ends.
-pub(crate) const SATURATION: f64 = 10.0;
-/// They also count only this far beyond the smoothed level, so that the few rows before a step shows in the drivers
-/// cannot raise a fault.
-const REACH: f64 = 4.0;
-/// A lone jump of this many single-row deviations is a wild reading.
-pub(super) const WILD: f64 = 8.0;
-/// Fluctuation at its limit counts like a residual of this many deviations.
-const JITTER_AT_LIMIT: f64 = 3.0;
-/// The slow smoother is for slight faults, and counts residuals only up to this many deviations.
-const SLOW_SATURATION: f64 = 4.0;
-/// Slow evidence counts up to this many times the fast.
-const AGREEMENT: f64 = 4.0;
-/// Once the fast level is under this share of the slow one, the fault seems gone, and fades in `FADING`.
-const GONE: f64 = 0.4;
-const FADING: Millis = HOUR;
-/// A slow level above this is of a plain fault, whose going cannot be chance. It is forgotten at once.
-const PLAIN: f64 = 2.0;
-/// A machine can take half an hour to recover from a large step, so where slow evidence is there to find the slight
-/// faults, fast evidence counts only this much.
-const FAST_SHARE: f64 = 0.85;
-/// A smoother that is less full than this has seen too few rows to judge by.
-const MIN_FILLED: f64 = 0.3;
+use crate::tuning::{
+    AGREEMENT, FADING, FAST_SHARE, GONE, JITTER_AT_LIMIT, JITTER_MEMORY, LONGEST_MEMORY, MIN_FILLED, PLAIN_LEVEL,
+    REACH, SATURATION, SLOW_SATURATION, SPIKE,
+};
 
 /// Each row waits on the one before, so it is sensors that share a vector instruction, this many at a time.
 const LANES: usize = 8;
@@ -69,9 +45,9 @@ impl Pace {
 
 #[derive(Debug, Default)]
 pub(crate) struct Smoothed {
-    /// In healthy deviations: the level or, where that says more, the fluctuation.
+    /// In standard deviations: the level or, where that says more, the fluctuation.
     pub scores: Vec<f64>,
-    pub wild_rows: Vec<usize>,
+    pub spike_rows: Vec<usize>,
     pub fluctuating_rows: Vec<usize>,
 }
 
@@ -113,7 +89,7 @@ pub(super) fn paces(
     ticks.iter().zip(compared).zip(regime_of_row).map(pace).collect()
 }
 
-/// One sensor's residuals, in healthy deviations.
+/// One sensor's residuals, in standard deviations.
 pub(super) struct Residuals<'a> {
     pub values: &'a [f64],
     /// For each regime.
@@ -121,9 +97,9 @@ pub(super) struct Residuals<'a> {
     pub memory: &'a mut ResidualMemory,
 }
 
-/// The thresholds in one regime, in healthy deviations.
+/// The thresholds in one regime, in standard deviations.
 struct Limits {
-    wild: Lanes,
+    spike: Lanes,
     usual_change: Lanes,
     /// Scales the excess change so that it is 1 at the limit.
     per_excess: Lanes,
@@ -135,7 +111,7 @@ impl Limits {
     fn of(sensors: &[Residuals], regime: usize) -> Self {
         let each = |limit: fn(&SensorResponse) -> f64| lanes(sensors, |sensor| limit(sensor.responses[regime]));
         Self {
-            wild: each(|it| WILD * it.row_deviation / it.deviation),
+            spike: each(|it| SPIKE * it.row_deviation / it.deviation),
             usual_change: each(|it| it.jitter / it.deviation),
             per_excess: each(|it| {
                 let room = it.jitter_limit - it.jitter;
@@ -161,7 +137,7 @@ struct Smoothers {
 #[derive(Default)]
 struct Row {
     scores: Lanes,
-    wild: Lanes,
+    spike: Lanes,
     fluctuating: Lanes,
 }
 
@@ -172,10 +148,10 @@ impl Smoothers {
         let mut row = Row::default();
         for (lane, &residual) in residuals.iter().enumerate() {
             let (level, jitter, slow_level) = (self.level[lane], self.jitter[lane], self.slow_level[lane]);
-            let (change, wild, is_present) =
-                ((residual - self.last[lane]).abs(), limits.wild[lane], !residual.is_nan());
-            let is_wild = (self.guarded[lane] > 0.0) & (change > wild) & (residual.abs() > wild);
-            let taken = |new, old| pick(is_present & !is_wild, new, old);
+            let (change, spike, is_present) =
+                ((residual - self.last[lane]).abs(), limits.spike[lane], !residual.is_nan());
+            let is_spike = (self.guarded[lane] > 0.0) & (change > spike) & (residual.abs() > spike);
+            let taken = |new, old| pick(is_present & !is_spike, new, old);
 
             let reach = lesser(level.abs() * pace.boost + REACH, SATURATION);
             let level = taken(level + pace.gain * (lesser(greater(residual, -reach), reach) - level), level);
@@ -185,14 +161,14 @@ impl Smoothers {
             let slow_level = taken(follow_slowly(slow_level, level, residual, pace), slow_level);
             (self.level[lane], self.jitter[lane], self.slow_level[lane]) = (level, jitter, slow_level);
             self.last[lane] = taken(residual, self.last[lane]);
-            self.guarded[lane] = taken(1.0, pick(is_wild, 0.0, self.guarded[lane]));
+            self.guarded[lane] = taken(1.0, pick(is_spike, 0.0, self.guarded[lane]));
 
             let (fast, swing, advantage) = (level * pace.boost, jitter * JITTER_AT_LIMIT, limits.slow_advantage[lane]);
             let slow = slow_level * (pace.slow_boost + advantage * pace.advantage_boost);
             let joint = greater(FAST_SHARE * fast.abs(), lesser(slow * 1f64.copysign(fast), AGREEMENT * fast.abs()));
             let size = pick(advantage.is_nan(), fast.abs(), joint);
             row.scores[lane] = pick(is_present, greater(size, swing).copysign(fast), f64::NAN);
-            row.wild[lane] = pick(is_wild, 1.0, 0.0);
+            row.spike[lane] = pick(is_spike, 1.0, 0.0);
             row.fluctuating[lane] = pick(is_present & (swing > 0.75 * JITTER_AT_LIMIT), 1.0, 0.0);
         }
         row
@@ -223,8 +199,8 @@ fn smooth_together(sensors: &mut [Residuals], paces: &[Pace]) -> Vec<Smoothed> {
                 let row = smoothers.advance(&residuals, &limits[usize::from(pace.regime)], pace);
                 for (lane, smoothed) in smoothed.iter_mut().enumerate() {
                     smoothed.scores[index] = row.scores[lane];
-                    if row.wild[lane] > 0.0 {
-                        smoothed.wild_rows.push(index);
+                    if row.spike[lane] > 0.0 {
+                        smoothed.spike_rows.push(index);
                     }
                     if row.fluctuating[lane] > 0.0 {
                         smoothed.fluctuating_rows.push(index);
@@ -236,7 +212,7 @@ fn smooth_together(sensors: &mut [Residuals], paces: &[Pace]) -> Vec<Smoothed> {
     for (lane, sensor) in sensors.iter_mut().enumerate() {
         let Smoothers { level, jitter, last, guarded, slow_level } = &smoothers;
         let [level, jitter, last, guarded, slow_level] = [level, jitter, last, guarded, slow_level].map(|it| it[lane]);
-        *sensor.memory = ResidualMemory { level, jitter, last, guarded: guarded > 0.0, slow_level };
+        *sensor.memory = ResidualMemory { level, jitter, last, guarded: guarded > 0.0, slow_level, ..*sensor.memory };
     }
     smoothed
 }
@@ -246,7 +222,7 @@ fn follow_slowly(slow: f64, fast: f64, residual: f64, pace: &Pace) -> f64 {
     let seems_gone = fast * slow < GONE * slow * slow;
     let gain = pick(seems_gone, pace.fading, pace.slow_gain);
     let counted = lesser(greater(residual, -SLOW_SATURATION), SLOW_SATURATION);
-    pick(seems_gone & (slow.abs() > PLAIN), 0.0, slow + gain * (counted - slow))
+    pick(seems_gone & (slow.abs() > PLAIN_LEVEL), 0.0, slow + gain * (counted - slow))
 }
 
 /// Spare lanes repeat the last sensor.

@@ -5,20 +5,11 @@ use subcool_proto::DriverRange;
 use subcool_table::Numbers;
 
 use crate::sensor;
+use crate::tuning::{COLD_WIDENING, CURVE_PENALTY, MAX_WIDENING, SLOPE_PENALTY, SURFACE_SHARE};
 
 /// The constant and the warm-up come before the drivers' terms.
 const WARM_UP_TERM: usize = 1;
 const FIRST_DRIVER_TERM: usize = 2;
-
-/// Ridge penalties for each row. Slopes are nearly free; curvature, which extrapolates badly, must earn its place.
-const SLOPE_PENALTY: f64 = 1e-4;
-const CURVE_PENALTY: f64 = 3e-3;
-
-/// The share of a residual's variance that is the surface's own error, and so grows with a row's leverage.
-const SURFACE_SHARE: f64 = 0.5;
-const MAX_WIDENING: f64 = 4.0;
-/// The further widening, at a start, for a sensor that warms four times as slowly as the rest.
-const COLD_WIDENING: f64 = 4.0;
 
 pub(crate) fn term_count(drivers: usize) -> usize {
     FIRST_DRIVER_TERM + drivers + drivers * (drivers + 1) / 2 + drivers.min(1)
@@ -29,7 +20,7 @@ pub(super) struct Terms {
     pub columns: Vec<Vec<f64>>,
     /// How far the furthest driver is outside its range, as a share of its margin. NaN where one is missing.
     pub overshoot: Vec<f64>,
-    /// The factor on a healthy deviation in each row, from 1 up.
+    /// The factor on a standard deviation in each row, from 1 up.
     widening: Vec<f64>,
     drivers: usize,
 }

@@ -8,7 +8,7 @@ use subcool_table::Column;
 
 use super::Step;
 use crate::clock::usual_interval;
-use crate::fluctuation::Series;
+use crate::fluctuation::Periods;
 use crate::model::Model;
 use crate::sensor::absolute_offset;
 
@@ -41,14 +41,14 @@ impl Step {
         last_time: Option<Millis>,
         memory: &mut FeatureMemory,
     ) {
-        let series = Series::new(settings, self.ticks.as_deref().unwrap_or_default(), last_time);
-        let sensors = model.evidence.iter().zip(&settings.sensors);
+        let periods = Periods::new(settings, self.ticks.as_deref().unwrap_or_default(), last_time);
+        let sensors = model.sensors.iter().zip(&settings.sensors);
         let mut features: Vec<_> = (sensors.clone().zip(&mut memory.fluctuations))
-            .map(|((sensor, healthy), memory)| series.features(&self.readings.get_or_empty(sensor), healthy, memory))
+            .map(|((sensor, healthy), memory)| periods.features(&self.readings.get_or_empty(sensor), healthy, memory))
             .collect();
 
-        let sparse = self.sparse_rows(model.evidence.iter());
-        for (row, state) in self.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Normal) {
+        let sparse = self.sparse_rows(model.sensors.iter(), std::iter::repeat(model.sensors.len()));
+        for (row, state) in self.running.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Normal) {
             if sparse[row] {
                 *state = State::BadData;
             } else if features.iter().all(|features| features[row].is_nan()) {
@@ -57,18 +57,16 @@ impl Step {
         }
         // Adding this empties the rows that cannot be judged.
         let mask: Vec<_> =
-            self.states.iter().map(|&state| if state == State::Normal { 0.0 } else { f64::NAN }).collect();
+            self.running.states.iter().map(|&state| if state == State::Normal { 0.0 } else { f64::NAN }).collect();
 
         for ((sensor, healthy), mut features) in sensors.zip(features.drain(..)) {
             features.iter_mut().zip(&mask).for_each(|(feature, mask)| *feature += mask);
             let (readings, offset) = (self.readings.get_or_empty(sensor), absolute_offset(sensor));
             let absolute: Vec<_> = readings.iter().zip(&mask).map(|(reading, mask)| reading + offset + mask).collect();
             self.absolute_readings.push(Column::numbers(sensor, absolute));
-            if self.levels.is_some() {
-                let rows: Vec<_> = (0..features.len()).filter(|&row| features[row] > healthy.usual).collect();
-                self.keep_flag("fluctuating", sensor, &rows);
-                self.keep_reading(sensor);
-            }
+            let unusual = (0..features.len()).filter(|&row| features[row] > healthy.usual);
+            self.levels.sensors.push((sensor.clone(), unusual.collect()));
+            self.keep_readings(sensor);
             self.features.push(Column::numbers(sensor, features));
         }
     }

@@ -3,95 +3,94 @@
 use subcool_core::{Error, Result, State};
 use subcool_hvac::Role;
 use subcool_proto::{FeatureMemory, Regime};
-use subcool_table::{Column, Table};
+use subcool_table::{Column, Numbers, Table};
 
+use super::improvements::{self, Scored};
 use super::{Step, interval};
-use crate::level::{Conditions, SATURATION, Smoothed};
+use crate::level::{self, Conditions, Smoothed};
 use crate::model::{Method, Model};
+use crate::running;
 
 impl Step {
-    pub(super) fn compare_levels(&mut self, model: &Model, regimes: &[Regime], memory: &mut FeatureMemory) {
-        let conditions = Conditions::new(&self.readings, model, &self.warm_up, regimes);
-        let compared = self.choose_rows(model, &conditions);
+    pub(super) fn compare_levels(
+        &mut self,
+        model: &Model,
+        regimes: &[Regime],
+        memory: &mut FeatureMemory,
+        is_evidence: impl Fn(&str) -> bool,
+    ) {
+        let conditions = Conditions::new(&self.readings, model, &self.warm_up, &self.running.circuits, regimes);
+        let is_judged = |&index: &usize| level::models(regimes, index) && is_evidence(&model.sensors[index]);
+        let judged: Vec<_> = (0..model.sensors.len()).filter(is_judged).collect();
+        let names: Vec<_> = judged.iter().map(|&index| &model.sensors[index]).collect();
+
+        let sparse = self.sparse_rows(names.iter().copied(), conditions.count_modelled(&judged).into_iter());
+        for (row, state) in self.running.states.iter_mut().enumerate().filter(|(_, state)| **state == State::Normal) {
+            *state = if sparse[row] { State::BadData } else { conditions.obstacle(row).unwrap_or(State::Normal) };
+        }
+        let compared: Vec<_> = self.running.states.iter().map(|&state| state == State::Normal).collect();
         let paces = self.ticks.as_ref().map(|ticks| conditions.paces(ticks, &compared, interval(model), memory));
-        for (state, _) in self.states.iter_mut().zip(paces.iter().flatten()).filter(|(_, pace)| pace.is_learning()) {
+        for (state, _) in self.running.states.iter_mut().zip(paces.iter().flatten()).filter(|(_, it)| it.is_learning())
+        {
             *state = State::Learning;
         }
         // Adding this empties the rows that are not compared.
-        let mask: Vec<_> = compared.iter().map(|&compared| if compared { 0.0 } else { f64::NAN }).collect();
+        let mask: Numbers = compared.iter().map(|&compared| if compared { 0.0 } else { f64::NAN }).collect();
 
-        let modelled = model.evidence.iter().enumerate().filter(|(index, _)| conditions.models(*index));
-        let compare = |(index, sensor): (usize, &String)| {
+        let compare = |(&index, sensor): (&usize, &&String)| {
             let mut expected = conditions.expected(index);
             expected.iter_mut().zip(&mask).for_each(|(expected, mask)| *expected += mask);
-            let deviations = conditions.deviations(index, sensor, paces.is_some());
+            let (expected, deviations) =
+                (Numbers::from(expected), conditions.deviations(index, sensor, paces.is_some()));
             let mut residuals = difference(&self.readings.get_or_empty(sensor), &expected);
             residuals.iter_mut().zip(&deviations).for_each(|(residual, deviation)| *residual /= deviation);
-            if let Some(levels) = &mut self.levels {
-                levels.push(Column::numbers(format!("expected_{sensor}"), expected));
-                levels.push(Column::numbers(format!("deviation_{sensor}"), deviations));
-            }
-            residuals
+            self.levels.expected.push(Column::numbers(*sensor, expected.clone()));
+            self.levels.deviations.push(Column::numbers(*sensor, deviations));
+            (residuals, expected)
         };
-        let residuals: Vec<_> = modelled.map(compare).collect();
+        let (residuals, expected): (Vec<_>, Vec<_>) = judged.iter().zip(&names).map(compare).unzip();
         let mut smoothed = match &paces {
-            Some(paces) => conditions.smooth(&residuals, paces, memory),
+            Some(paces) => conditions.smooth(&judged, &residuals, paces, memory),
             None => residuals.into_iter().map(|scores| Smoothed { scores, ..Smoothed::default() }).collect(),
-        }
-        .into_iter();
+        };
 
-        for (index, sensor) in model.evidence.iter().enumerate() {
-            let mut scores = match conditions.models(index).then(|| smoothed.next()).flatten() {
-                Some(Smoothed { scores, wild_rows, fluctuating_rows }) => {
-                    self.drop_wild(model, sensor, &wild_rows);
-                    self.keep_flag("fluctuating", sensor, &fluctuating_rows);
-                    scores
+        let readings: Vec<_> = names.iter().map(|sensor| self.readings.get_or_empty(sensor)).collect();
+        let memories = memory.residuals.iter_mut().enumerate().filter(|(index, _)| judged.contains(index));
+        let scored = smoothed.iter_mut().zip(memories).enumerate().map(|(place, (smoothed, (_, memory)))| Scored {
+            sensor: names[place],
+            scores: &mut smoothed.scores,
+            readings: &readings[place],
+            expected: &expected[place],
+            fluctuating_rows: &smoothed.fluctuating_rows,
+            memory,
+        });
+        let improved = improvements::discount(scored.collect(), mask.len(), self.ticks.as_deref().unwrap_or_default());
+        self.improved = improved.into_iter().map(String::from).collect();
+
+        let mut smoothed = smoothed.into_iter();
+        for (index, sensor) in model.sensors.iter().enumerate() {
+            // A sensor that is no evidence stays quiet.
+            let (scores, fluctuating_rows) = match judged.contains(&index).then(|| smoothed.next()).flatten() {
+                Some(Smoothed { scores, spike_rows, fluctuating_rows }) => {
+                    self.drop_spikes(model, sensor, &spike_rows);
+                    (scores.into(), fluctuating_rows)
                 }
-                None => mask.clone(),
+                None => (mask.clone(), Vec::new()),
             };
-            if let Some(mut rows) = self.frozen.remove(sensor) {
-                rows.retain(|&row| self.states[row] == State::Normal);
-                rows.iter().for_each(|&row| scores[row] = SATURATION);
-                self.keep_flag("frozen", sensor, &rows);
-            }
-            self.keep_reading(sensor);
+            self.levels.sensors.push((sensor.clone(), fluctuating_rows));
+            self.keep_readings(sensor);
             self.features.push(Column::numbers(sensor, scores));
         }
         if regimes.iter().any(|regime| regime.mode.is_some()) {
-            self.keep_reading(Role::Mode.name());
+            self.keep_readings(Role::Mode.name());
         }
     }
 
-    /// Gives each settled row that cannot be compared with the model its reason, and says which rows can.
-    fn choose_rows(&mut self, model: &Model, conditions: &Conditions) -> Vec<bool> {
-        let modelled = model.evidence.iter().enumerate().filter(|(index, _)| conditions.models(*index));
-        let sparse = self.sparse_rows(modelled.map(|(_, sensor)| sensor));
-        let watched = model.measured.iter().filter(|sensor| sensor.frozen_after > 0).count();
-        let mut frozen = vec![0; self.readings.rows];
-        self.frozen.values().flatten().for_each(|&row| frozen[row] += 1);
-
-        let choose = |(row, state): (usize, &mut State)| {
-            if *state != State::Normal {
-                return false;
-            }
-            let obstacle = if sparse[row] { Some(State::BadData) } else { conditions.obstacle(row) };
-            *state = match frozen[row] {
-                0 => obstacle.unwrap_or(State::Normal),
-                // So many at once point to the logger.
-                count if count > 1 && 2 * count > watched => State::BadData,
-                // A frozen sensor is a fault at any conditions, even if it is the one that tells them.
-                _ => State::Normal,
-            };
-            obstacle.is_none() && *state == State::Normal
-        };
-        self.states.iter_mut().enumerate().map(choose).collect()
-    }
-
-    fn drop_wild(&mut self, model: &Model, sensor: &str, rows: &[usize]) {
+    fn drop_spikes(&mut self, model: &Model, sensor: &str, rows: &[usize]) {
         if rows.is_empty() {
             return;
         }
-        self.readings.empty(sensor, rows);
+        self.readings.empty(sensor, rows.iter().copied());
         if model.measured.iter().any(|measured| measured.name == sensor) {
             self.count_dropped(sensor, rows.len() as u64);
         }
@@ -107,9 +106,10 @@ pub(crate) fn residuals(model: &Model, table: &Table) -> Result<Table> {
     };
     let mut step = Step::default();
     step.screen(model, table, &mut model.memory(&[])?)?;
+    let running = running::vote(&mut step.readings.clone(), &model.measured, &model.run_rule, None, &mut step.doubts);
     step.derive(model)?;
     let (readings, drivers) = (&step.readings, &model.settle_rule.drivers);
-    let conditions = Conditions::new(readings, model, &step.warm_up, regimes);
+    let conditions = Conditions::new(readings, model, &step.warm_up, &running.circuits, regimes);
 
     let driver = |name: &String| Column::numbers(format!("driver_{name}"), readings.get_or_empty(name));
     let residual = |(index, name): (usize, &String)| {
@@ -118,7 +118,7 @@ pub(crate) fn residuals(model: &Model, table: &Table) -> Result<Table> {
             difference(&readings.get_or_empty(name), &conditions.expected(index)),
         )
     };
-    let modelled = model.evidence.iter().enumerate().filter(|(index, _)| conditions.models(*index));
+    let modelled = model.sensors.iter().enumerate().filter(|(index, _)| level::models(regimes, *index));
     Table::new(drivers.iter().map(driver).chain(modelled.map(residual)).collect())
 }
 

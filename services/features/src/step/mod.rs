@@ -2,44 +2,57 @@
 
 mod by_fluctuation;
 mod by_level;
+mod improvements;
+mod levels;
 
 use std::collections::BTreeMap;
 
 pub(crate) use by_level::residuals;
-use subcool_core::{Error, MINUTE, Millis, Result, State};
-use subcool_proto::FeatureMemory;
+pub(crate) use levels::Levels;
+use subcool_core::{Error, MINUTE, Millis, Result};
+use subcool_proto::{FeatureMemory, InstrumentLog};
 use subcool_table::{Column, Table};
 
 use crate::clock::{self, Tick};
+use crate::instruments::{Doubts, Inspection};
 use crate::model::{Method, Model};
 use crate::readings::Readings;
-use crate::{derived, running, screen, settling};
+use crate::tuning::ENOUGH_SENSORS;
+use crate::vote::Running;
+use crate::{derived, evidence, running, screen, sensor, settling};
 
-/// A row in which fewer than one sensor in this many has a reading is bad data.
-const ENOUGH_SENSORS: usize = 3;
+/// What the caller has to say about a step.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Wishes<'a> {
+    /// The sensors that a user's patterns name.
+    pub named_sensors: &'a [String],
+    /// The instruments that need a log even if they are sound.
+    pub followed_instruments: &'a [String],
+}
 
 /// Rows on their way through a step, and what has been found of them so far.
 #[derive(Default)]
 pub(crate) struct Step {
-    /// `Normal` for a row that can be judged.
-    pub states: Vec<State>,
+    /// Its states are `Normal` for the rows that can be judged.
+    pub running: Running,
     /// `None` for rows with no times.
     pub ticks: Option<Vec<Tick>>,
     /// One column for each sensor that gives evidence.
     pub features: Vec<Column>,
-    /// `None` unless they were asked for.
-    pub levels: Option<Vec<Column>>,
+    pub levels: Levels,
+    pub instruments: Vec<InstrumentLog>,
+    /// The sensors that have changed for the better, and stayed so.
+    pub improved: Vec<String>,
     pub absolute_readings: Vec<Column>,
     pub dropped: BTreeMap<String, u64>,
     pub missing: Vec<String>,
     readings: Readings,
-    /// The rows in which each frozen sensor is so.
-    frozen: BTreeMap<String, Vec<usize>>,
+    doubts: Doubts,
     warm_up: Vec<f64>,
 }
 
 impl Step {
-    pub(crate) fn run(model: &Model, table: &Table, memory: &mut FeatureMemory, with_levels: bool) -> Result<Self> {
+    pub(crate) fn run(model: &Model, table: &Table, memory: &mut FeatureMemory, wishes: Wishes) -> Result<Self> {
         let times = clock::checked_times(table)?;
         let clock = memory.clock.get_or_insert_default();
         let last_time = clock.last_time;
@@ -47,16 +60,18 @@ impl Step {
             return Err(Error::invalid("the rows are earlier than those of the step before").on_field("rows"));
         }
         let ticks = times.map(|times| clock::ticks(times, interval(model), clock));
-        let mut step = Self { ticks, levels: with_levels.then(Vec::new), ..Self::default() };
+        let mut step = Self { ticks, ..Self::default() };
 
         step.screen(model, table, memory)?;
         let gate = memory.gate.get_or_insert_default();
-        step.states = running::states(&step.readings, &model.run_rule, times.and(Some(gate)));
+        let gate = times.and(Some(gate));
+        step.running = running::vote(&mut step.readings, &model.measured, &model.run_rule, gate, &mut step.doubts);
         match &model.method {
             Method::Level(regimes) => {
-                step.set_frozen_aside(model, memory);
+                let is_evidence = evidence::rule(&model.measured, &model.settle_rule.drivers, wishes.named_sensors);
+                step.inspect(model, memory, &is_evidence, wishes.followed_instruments);
                 step.settle(model, memory)?;
-                step.compare_levels(model, regimes, memory);
+                step.compare_levels(model, regimes, memory, is_evidence);
             }
             Method::Fluctuation(settings) => {
                 by_fluctuation::check_pace(times, interval(model))?;
@@ -75,7 +90,8 @@ impl Step {
                 self.missing.push(sensor.name.clone());
                 continue;
             };
-            let (values, dropped) = screen::clean(values, sensor, self.ticks.is_some().then_some(memory));
+            let (values, dropped) =
+                screen::clean(values, sensor, self.ticks.is_some().then_some(memory), &mut self.doubts);
             self.count_dropped(&sensor.name, dropped);
             self.readings.push(&sensor.name, &sensor.unit, values);
         }
@@ -96,17 +112,22 @@ impl Step {
             .on_field("rows")
     }
 
-    /// Empties the readings of frozen sensors, so that nothing is derived from them.
-    fn set_frozen_aside(&mut self, model: &Model, memory: &mut FeatureMemory) {
+    /// Logs the failures of instruments, and empties their readings so that nothing is derived from them.
+    fn inspect(
+        &mut self,
+        model: &Model,
+        memory: &mut FeatureMemory,
+        is_evidence: impl Fn(&str) -> bool,
+        followed: &[String],
+    ) {
+        self.doubts.set_aside(&mut self.readings);
         let Some(ticks) = &self.ticks else { return };
-        for (sensor, memory) in model.measured.iter().zip(&mut memory.readings) {
-            let Some(values) = self.readings.get(&sensor.name) else { continue };
-            let rows = screen::frozen_rows(values, sensor, ticks, &self.states, memory);
-            if !rows.is_empty() {
-                self.readings.empty(&sensor.name, &rows);
-                self.frozen.insert(sensor.name.clone(), rows);
-            }
-        }
+        let watched = model.measured.iter().zip(&mut memory.readings);
+        let watched = watched.filter(|(it, _)| sensor::role(&it.name).is_some() || is_evidence(&it.name)).collect();
+        let mut inspection = Inspection { ticks, running: &mut self.running, watched };
+        inspection.find_frozen(&self.readings, &mut self.doubts);
+        self.instruments = inspection.logs(&self.readings, &self.doubts, followed);
+        self.doubts.set_aside(&mut self.readings);
     }
 
     /// Adds the derived sensors, which drivers may be among.
@@ -125,35 +146,30 @@ impl Step {
         self.derive(model)?;
         if let Some(ticks) = &self.ticks {
             let gate = memory.gate.get_or_insert_default();
-            self.warm_up = settling::mark_transients(&self.readings, &model.settle_rule, ticks, &mut self.states, gate);
+            self.warm_up =
+                settling::mark_transients(&self.readings, &model.settle_rule, ticks, &mut self.running, gate);
         }
         Ok(())
     }
 
-    /// For each row, whether too few of `sensors` have a reading in it.
-    fn sparse_rows<'a>(&self, sensors: impl Iterator<Item = &'a String>) -> Vec<bool> {
-        let (mut present, mut count) = (vec![0_u16; self.readings.rows], 0);
-        for sensor in sensors {
-            count += 1;
-            let values = self.readings.get(sensor).map_or(&[][..], AsRef::as_ref);
+    /// For each row, whether too few of `sensors` have a reading in it, of the `possible` number.
+    fn sparse_rows<'a>(
+        &self,
+        sensors: impl Iterator<Item = &'a String>,
+        possible: impl Iterator<Item = usize>,
+    ) -> Vec<bool> {
+        let mut present = vec![0_u16; self.readings.rows];
+        for values in sensors.filter_map(|sensor| self.readings.get(sensor)) {
             present.iter_mut().zip(values).for_each(|(present, value)| *present += u16::from(!value.is_nan()));
         }
-        present.iter().map(|&present| ENOUGH_SENSORS * usize::from(present) < count).collect()
+        let is_sparse = |(present, possible): (u16, usize)| ENOUGH_SENSORS * usize::from(present) < possible.max(1);
+        present.into_iter().zip(possible).map(is_sparse).collect()
     }
 
-    /// Adds `reading_NAME` to the levels, if they were asked for.
-    fn keep_reading(&mut self, sensor: &str) {
-        let Some(levels) = &mut self.levels else { return };
-        let unit = self.readings.column(sensor).map_or("", |column| &column.unit);
-        levels.push(Column::numbers(format!("reading_{sensor}"), self.readings.get_or_empty(sensor)).with_unit(unit));
-    }
-
-    /// Adds a column that is 1 in `rows` to the levels, if they were asked for and there are such rows.
-    fn keep_flag(&mut self, flag: &str, sensor: &str, rows: &[usize]) {
-        let Some(levels) = self.levels.as_mut().filter(|_| !rows.is_empty()) else { return };
-        let mut values = vec![0.0; self.readings.rows];
-        rows.iter().for_each(|&row| values[row] = 1.0);
-        levels.push(Column::numbers(format!("{flag}_{sensor}"), values));
+    /// Adds the sensor's readings to the levels.
+    fn keep_readings(&mut self, sensor: &str) {
+        let empty = || Column::numbers(sensor, self.readings.get_or_empty(sensor));
+        self.levels.readings.push(self.readings.column(sensor).cloned().unwrap_or_else(empty));
     }
 }
 

@@ -139,6 +139,8 @@ impl Detect {
             diagnosis_model: self.diagnosis_model.clone().unwrap_or_default(),
             detail: detail.into(),
             learning_end_time: None,
+            // The reader has checked it, as far as the profile wants.
+            skip_mapping_check: true,
         })
     }
 }

@@ -73,5 +73,6 @@ fn coverage(findings: &Findings) -> Vec<String> {
         ("Readings dropped as impossible or wild", counted(&findings.dropped_readings)),
         ("Sensors of the baseline that are missing", findings.missing_sensors.join(", ")),
     ];
-    facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {text}.")).collect()
+    let facts = facts.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| format!("{name}: {text}."));
+    facts.chain(findings.notes.iter().cloned()).collect()
 }

@@ -1,21 +1,10 @@
 //! Turns rows in fault into lasting episodes, by an on-delay, an off-delay and a deadband in observed time.
 
-use subcool_core::{DAY, HOUR, MINUTE, Millis, State};
-use subcool_incidents::FLUCTUATION;
-use subcool_proto::time::duration_millis;
-use subcool_proto::{Episode, ModelManifest};
+use subcool_core::{HOUR, MINUTE, Millis, State};
+use subcool_proto::Episode;
 
-/// A normal row with more belief in a fault than this is in the deadband, and counts little towards an ending.
-const DEADBAND: f64 = 0.02;
-const DEADBAND_SHARE: f64 = 0.05;
-/// Evidence of this strength raises an incident in one on-delay. Weaker evidence could be a few hours of unusual weather
-/// or load, and takes longer by the fourth power, up to `SLOWEST` times as long.
-const PLAIN: f64 = 2.25;
-const SLOWEST: f64 = 24.0;
-/// However slowly a unit is logged, it takes this many rows to raise or end an incident.
-const MIN_ROWS: f64 = 6.0;
-/// Evidence that has not become an incident lapses after this long with no more of it.
-const LAPSE: Millis = 7 * DAY;
+use super::trends::Sight;
+use super::tuning::{DEADBAND, DEADBAND_SHARE, LAPSE, MIN_ROWS, PLAIN, SLOWEST};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Delays {
@@ -35,15 +24,15 @@ pub(super) struct Verdict {
     pub state: State,
     pub belief_fault: f64,
     pub strength: f64,
-    /// Whether it is normal and yet shows the current episode's symptoms, which also puts it in the deadband.
-    pub shows_symptoms: bool,
+    /// A normal row that shows the current episode's symptoms is also in the deadband.
+    pub sight: Sight,
 }
 
 impl Delays {
-    pub(super) fn of(baseline: &ModelManifest) -> Self {
-        let interval = baseline.sampling_interval.map_or(MINUTE, duration_millis) as f64;
+    pub(super) fn new(interval: Millis, of_fluctuation: bool) -> Self {
+        let interval = interval as f64;
         let on = (180.0 * interval).clamp(2.0 * MINUTE as f64, HOUR as f64);
-        if baseline.method == FLUCTUATION {
+        if of_fluctuation {
             // Even a strong fluctuation turns the published verdict in only a few rows of a hundred.
             Self { on: 10.0 * interval, off: 12.0 * on, leak: 0.015, slowest: 1.0 }
         } else {
@@ -66,7 +55,7 @@ impl Delays {
             }
             return None;
         }
-        let episode = current.as_mut()?;
+        let episode = current.as_mut().filter(|it| it.raise_time.is_none() || row.sight != Sight::Blind)?;
         episode.recovery_time.get_or_insert(row.time);
         let is_clear = row.belief_fault <= DEADBAND;
         if episode.raise_time.is_none() {
@@ -74,17 +63,18 @@ impl Delays {
             current.take_if(|episode| episode.progress <= 0.0);
             return None;
         }
-        let clearness = if is_clear && !row.shows_symptoms { 1.0 } else { DEADBAND_SHARE };
+        let clearness = if is_clear && row.sight == Sight::Clear { 1.0 } else { DEADBAND_SHARE };
         current.take_if(|episode| advance(episode, clearness * towards_off))
     }
 }
 
-fn share(observed: f64, delay: f64) -> f64 {
+/// The part of a `delay` that one row stands for.
+pub(super) fn share(observed: f64, delay: f64) -> f64 {
     (observed / delay).min(1.0 / MIN_ROWS)
 }
 
 /// Says whether the episode's progress is complete.
-fn advance(episode: &mut Episode, step: f64) -> bool {
+pub(super) fn advance(episode: &mut Episode, step: f64) -> bool {
     episode.progress += step;
     // Sixty sixtieths may round to a hair under one.
     episode.progress >= 1.0 - 1e-9
@@ -96,14 +86,13 @@ mod tests {
 
     /// Follows stretches of minutes with one belief in a fault, and gives the ended episodes and the current one.
     fn follow(stretches: &[(Millis, f64)]) -> (Vec<Episode>, Option<Episode>) {
-        let (delays, mut current) = (Delays::of(&ModelManifest::default()), None);
+        let (delays, mut current) = (Delays::new(MINUTE, false), None);
         let beliefs = stretches.iter().flat_map(|&(minutes, belief)| (0..minutes).map(move |_| belief));
         let ended = (0..).zip(beliefs).filter_map(|(minute, belief_fault): (Millis, f64)| {
             let state = if belief_fault > 0.5 { State::Fault } else { State::Normal };
             let strength = if belief_fault > 0.8 { PLAIN } else { 0.6 };
             let (time, observed) = (minute * MINUTE, MINUTE as f64);
-            delays
-                .follow(&mut current, Verdict { time, observed, state, belief_fault, strength, shows_symptoms: false })
+            delays.follow(&mut current, Verdict { time, observed, state, belief_fault, strength, sight: Sight::Clear })
         });
         (ended.collect(), current)
     }
