@@ -50,8 +50,14 @@ fn open_parquet_file(file: impl ChunkReader + 'static, rules: &Rules) -> Result<
     // Spark and Hive write instants in this type, which cannot say so.
     let int96 = builder.parquet_schema().columns().iter().filter(|column| column.physical_type() == Type::INT96);
     let instants = int96.map(|column| column.name().to_owned()).collect_vec();
+    // The reader's batches lack the file's own metadata, which names the equipment.
+    let metadata = builder.schema().metadata().clone();
+    let restore = move |batch: RecordBatch| {
+        let schema = batch.schema_ref().as_ref().clone().with_metadata(metadata.clone());
+        batch.with_schema(Arc::new(schema))
+    };
     let batches = builder.with_batch_size(CELLS_PER_BLOCK / columns).build().map_err(damaged)?;
-    open(batches.map(|batch| batch.map_err(damaged)), &instants, rules)
+    open(batches.map(move |batch| batch.and_then(&restore).map_err(damaged)), &instants, rules)
 }
 
 /// The timestamps in the columns named in `instants` are in UTC, whether or not their type names a zone.
