@@ -42,7 +42,7 @@ pub(crate) fn in_full(incident: &Incident) -> String {
     lines.into_iter().filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n  ")
 }
 
-fn fault_and_place(Incident { fault, circuit, point, .. }: &Incident) -> String {
+pub(crate) fn fault_and_place(Incident { fault, circuit, point, .. }: &Incident) -> String {
     match (&**point, &**circuit) {
         ("", "") => fault.clone(),
         ("", circuit) => format!("{fault} on circuit {}", circuit.to_uppercase()),

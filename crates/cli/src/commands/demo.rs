@@ -2,24 +2,24 @@ use std::path::PathBuf;
 
 use clap::Args;
 use itertools::Itertools;
-use subcool_core::{Result, Work};
-use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude, open_incident};
-use subcool_proto::FleetOutcome;
+use subcool_core::{DAY, Millis, Result, Work};
+use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude};
 use subcool_proto::time::timestamp_millis;
-use subcool_simulator::{Layout, MANIFEST, Member};
+use subcool_proto::{FleetOutcome, Incident};
+use subcool_simulator::{Fault, Layout, MANIFEST, Member, START};
 use subcool_store::Store;
 
 use super::fleet::summary::{headline, without_verdict};
 use super::fleet::{Folder, Results, judge_all};
-use crate::incident_text::{FAULT_HEADER, fault_row};
+use crate::incident_text::fault_and_place;
 use crate::output::{minute, print_result, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 use crate::unit_system::UnitArgs;
 
-/// Simulate a mixed fleet, find its faults, and compare them with what was injected
+/// Simulate a fleet's year in service, find its faults, and compare them with what was injected
 ///
-/// The detector sees the readings only. Your store is not touched.
+/// The detector sees the readings only, and is told of no healthy period. Your store is not touched.
 #[derive(Debug, Args)]
 pub(crate) struct Demo {
     /// Where to write the simulated fleet and the results [default: a new temporary folder]
@@ -36,7 +36,7 @@ impl Demo {
             Some(folder) => folder,
             None => tempfile::Builder::new().prefix("subcool-demo-").tempdir()?.keep(),
         };
-        let simulated = subcool_simulator::Fleet { seed: settings.seed, ..Default::default() };
+        let simulated = subcool_simulator::Fleet { seed: settings.seed, ..subcool_simulator::Fleet::in_service() };
         simulated.write(&folder, Layout::default(), &Work::new(progress_bar()))?;
 
         let manifest_path = folder.join(MANIFEST).to_string_lossy().into_owned();
@@ -64,32 +64,55 @@ impl Demo {
     }
 }
 
-/// The ranked findings, each beside the fault that the simulator injected, and a tally.
+/// Each injected fault beside the incident that found it, then any other incident, and a tally.
 fn compare(outcome: &FleetOutcome, members: &[Member]) -> String {
-    let mut rows = Vec::new();
-    let (mut injected_faults, mut found, mut named, mut false_alarms) = (0, 0, 0, 0);
-    for unit in &outcome.units {
-        let member = members.iter().find(|member| member.name == unit.unit).map(|member| &member.unit);
-        let injected = member.and_then(|it| it.faults.first().map(|fault| (fault.defect.name(it.kind), fault.onset)));
-        injected_faults += usize::from(injected.is_some());
-        let incidents = unit.findings.iter().flat_map(|findings| &findings.incidents);
-        let raised = incidents.filter_map(|incident| incident.raise_time).map(timestamp_millis);
-        false_alarms += raised.filter(|&raised| injected.is_none_or(|(_, onset)| raised < onset)).count();
-        let finding = match (open_incident(unit), injected) {
-            (None, None) => continue,
-            (None, Some(_)) => [&unit.unit, "(missed)", "", "", "", ""].map(str::to_owned),
-            (Some(incident), _) => {
-                found += usize::from(injected.is_some());
-                named += usize::from(injected.is_some_and(|(fault, _)| incident.fault == fault));
-                fault_row(incident)
-            }
-        };
-        let (fault, onset) = injected.map_or(("nothing", String::new()), |(fault, onset)| (fault, minute(onset)));
-        rows.push(finding.into_iter().chain([fault.to_owned(), onset]));
+    let (mut rows, mut others) = (Vec::new(), Vec::new());
+    let (mut found, mut named, mut false_alarms) = (0, 0, 0);
+    for Member { name, unit, .. } in members {
+        let findings = outcome.units.iter().filter(|it| it.unit == *name).filter_map(|it| it.findings.as_ref());
+        let mut incidents = findings.flat_map(|findings| &findings.incidents).collect_vec();
+        for fault in &unit.faults {
+            let injected = fault.defect.name(unit.kind);
+            let is_sensors = |incident: &Incident| incident.fault == subcool_incidents::SENSOR_FAULT;
+            // Beside a second fault, an instrument's incident does not stand for the machine's, nor the other way.
+            let may_be_it = |it: &Incident| unit.faults.len() == 1 || is_sensors(it) == fault.defect.sensor().is_some();
+            let candidates = incidents.iter().positions(|it| was_raised_during(it, fault) && may_be_it(it));
+            let best = candidates.min_by_key(|&place| incidents[place].fault != injected);
+            let incident = best.map(|place| incidents.remove(place));
+            found += usize::from(incident.is_some());
+            named += usize::from(incident.is_some_and(|incident| incident.fault == injected));
+            let from = if fault.onset < START { "the start".to_owned() } else { date(fault.onset) };
+            let truth = [name.clone(), injected.to_owned(), from, fault.repair.map(date).unwrap_or_default()];
+            let missed = || ["(missed)", "", ""].map(String::from);
+            rows.push(truth.into_iter().chain(incident.map_or_else(missed, cells)));
+        }
+        for incident in incidents {
+            let is_false = !unit.faults.iter().any(|fault| was_raised_during(incident, fault));
+            false_alarms += usize::from(is_false);
+            let truth = [name.as_str(), if is_false { "nothing" } else { "(as above)" }, "", ""].map(String::from);
+            others.push(truth.into_iter().chain(cells(incident)));
+        }
     }
-    let table = text_table(FAULT_HEADER.into_iter().chain(["injected", "from"]), rows);
+    let injected = rows.len();
+    let header = ["unit", "injected", "from", "repaired", "found as", "raised", "ended"];
     format!(
-        "{table}\n\nFound {found} of {injected_faults} injected faults, and named {named} rightly. \
-         Incidents raised while a unit was healthy: {false_alarms}."
+        "{}\n\nFound {found} of {injected} injected faults, and named {named} rightly. \
+         Incidents raised while a unit was healthy: {false_alarms}.",
+        text_table(header, rows.into_iter().chain(others))
     )
+}
+
+/// A day is judged once it is over, so an incident may be raised on the day after a repair.
+fn was_raised_during(incident: &Incident, fault: &Fault) -> bool {
+    let present = fault.onset..fault.repair.map_or(Millis::MAX, |repair| repair + DAY);
+    incident.raise_time.is_some_and(|time| present.contains(&timestamp_millis(time)))
+}
+
+fn cells(incident: &Incident) -> [String; 3] {
+    let day = |time: Option<_>| time.map(timestamp_millis).map(date).unwrap_or_default();
+    [fault_and_place(incident), day(incident.raise_time), day(incident.end_time)]
+}
+
+fn date(time: Millis) -> String {
+    minute(time).split(' ').next().unwrap_or_default().to_owned()
 }
