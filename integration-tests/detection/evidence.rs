@@ -96,7 +96,10 @@ async fn a_leak_is_placed_on_its_circuit_while_circuits_and_fans_stage() {
 async fn a_flow_that_follows_the_load_is_no_evidence() {
     let sound = variant(Variant::VariableFlow, 6);
     let table = log(sound.clone());
-    let slower = edited(&table, "chw_flow", |row, flow| if row < CHANGE { flow } else { 0.97 * flow });
+    // The pump is set to give a tenth less water for the same load.
+    let (share, leaving) = (|row| if row < CHANGE { 1.0 } else { 0.9 }, table.numbers("chw_leaving_temp").unwrap());
+    let slower = edited(&table, "chw_flow", |row, flow| share(row) * flow);
+    let slower = edited(&slower, "chw_entering_temp", |row, temp| leaving[row] + (temp - leaving[row]) / share(row));
     judge(&slower).await.assert_healthy();
     let fouled = Fault::new(Defect::CondenserFouling(0.4), day(FIRST_DAY + 1));
     assert_eq!(judge(&log(Unit { faults: vec![fouled], ..sound })).await.only_incident().fault, "condenser_fouling");

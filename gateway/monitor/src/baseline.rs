@@ -156,7 +156,12 @@ impl Learner<'_> {
     async fn fit(&self, name: &str, rows: &Table) -> Result<ModelManifest> {
         let fit = || async {
             let mut client = limited!(DetectionServiceClient::new(self.gateway.clone()));
-            let request = FitBaselineRequest { model: name.into(), method: self.method.into(), skip_mapping_check: true, ..Default::default() };
+            let request = FitBaselineRequest {
+                model: name.into(),
+                method: self.method.into(),
+                skip_mapping_check: true,
+                ..Default::default()
+            };
             call_job(request, rows, &Progress::default(), |upload| client.fit_baseline(upload)).await
         };
         Ok(self.gateway.repeating(fit).await?.0.model.unwrap_or_default())

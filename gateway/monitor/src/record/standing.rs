@@ -31,7 +31,7 @@ impl UnitRecord {
             _ if !awaited.is_empty() => Status::NotJudged(awaited.clone()),
             (status, None) => status,
         };
-        let mut notes = [&*self.remarks, &self.intake.notes].concat();
+        let mut notes = [&*self.remarks, &self.intake.notes, &findings.notes].concat();
         notes.extend(silence.filter(|_| status == Status::Faulty));
         let group = roster.members.get(unit).map(|member| member.group.clone()).unwrap_or_default();
         let mut outcome = UnitOutcome {
