@@ -94,6 +94,6 @@ def test_a_map_zooms_and_keeps_still_when_a_class_is_hidden(page_of):
 
 
 def test_generated_rows_that_fail_a_check_are_flagged(page_of):
-    page = page_of("augment --out=more.csv --per-class=50 --iterations=1", labelled_rows())
+    page = page_of("augment --out=more.csv --per-class=50 --iterations=1", labelled_rows(apart=0))
     expect(page.locator("main > .warning").first).to_contain_text("Do not trust the rows of")
     expect(page.get_by_text("not to be trusted").first).to_be_visible()

@@ -103,7 +103,7 @@ def test_a_frozen_sensor_is_drawn_to_the_end(site, visitor):
     page = visitor.open(site.report, f"#unit={FROZEN}")
     chart = page.locator("#points figure", has_text="Suction temperature")
     chart.locator(".plot").press("ArrowLeft")
-    expect(chart.locator(".readout")).to_contain_text("24 Jun 2026: 11.5\u00a0°C")
+    expect(chart.locator(".readout")).to_contain_text(re.compile("^24 Jun 2026.*: 11.5\u00a0°C"))
 
 
 def test_a_unit_prints_whole_on_few_sheets_and_a_work_order_on_one(site, visitor):

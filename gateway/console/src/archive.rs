@@ -21,7 +21,7 @@ const LEAD_IN: Millis = 28 * DAY;
 const JUDGED_AGAIN: Millis = 91 * DAY;
 
 pub(crate) struct Archive<'a> {
-    record: &'a Record,
+    record: Record,
     files: Option<&'a Fleet>,
     resolution: Resolution,
     units: UnitSystem,
@@ -30,8 +30,13 @@ pub(crate) struct Archive<'a> {
 }
 
 impl<'a> Archive<'a> {
-    pub(crate) fn new(record: &'a Record, files: Option<&'a Fleet>, resolution: Resolution, units: UnitSystem) -> Self {
-        Self { record, files, resolution, units, verdicts: Mutex::default() }
+    pub(crate) async fn new(
+        record: &Record,
+        files: Option<&'a Fleet>,
+        resolution: Resolution,
+        units: UnitSystem,
+    ) -> Result<Self> {
+        Ok(Self { record: record.snapshot().await?, files, resolution, units, verdicts: Mutex::default() })
     }
 
     /// A unit's timeline and charts.
@@ -46,7 +51,8 @@ impl<'a> Archive<'a> {
             return Ok((timeline, Some(history)));
         }
         let siblings = try_join_all(siblings.iter().take(SIBLINGS).map(|name| self.verdicts(name, from))).await?;
-        let siblings = siblings.iter().map(Arc::as_ref).collect_vec();
+        let is_judged = |verdicts: &&Verdicts| verdicts.values().any(|verdict| !verdict.levels.is_empty());
+        let siblings = siblings.iter().map(Arc::as_ref).filter(is_judged).collect_vec();
         Ok((timeline, History::of_days(&days, &siblings, findings, self.resolution, self.units)?))
     }
 

@@ -21,8 +21,10 @@ pub async fn fleet_run(outcome: &FleetOutcome, fleet: &Fleet, units: UnitSystem,
     // The most urgent unit's come last, and so lead the list.
     let events = outcome.units.iter().rev().flat_map(|unit| &unit.events);
     let mut page = FleetPage::new(outcome, events, Some(manifest));
-    let record = fleet.record().snapshot().await?;
-    let archive = Archive::new(&record, Some(fleet), Resolution::among(outcome.units.len()), units);
+    if outcome.units.iter().all(|unit| unit.findings.is_none()) {
+        return page.render();
+    }
+    let archive = Archive::new(fleet.record(), Some(fleet), Resolution::among(outcome.units.len()), units).await?;
     let charted = outcome.units.iter().enumerate().filter(|(_, unit)| unit.findings.is_some()).take(CHARTED_UNITS);
     let reads = charted.map(async |(place, unit)| (place, archive.unit(unit, fleet.start()).await)).collect_vec();
     let mut reads = stream::iter(reads).buffer_unordered(CHARTED_AT_ONCE);

@@ -195,7 +195,8 @@ fn sift<T: Default>(files: Vec<InputFile>, read: impl Fn(&[InputFile]) -> Result
             Err(error) if has_nothing(&error) => {}
             Err(error) => {
                 sifted.bad_files.push(file_fingerprint(file));
-                sifted.failure.get_or_insert(error);
+                let is_named = error.to_string().contains(&file.name);
+                sifted.failure.get_or_insert(if is_named { error } else { error.about(&file.name) });
             }
         }
     }

@@ -29,7 +29,7 @@ class Visitor:
     def close(self):
         for context in self.contexts:
             context.close()
-        assert self.complaints == []
+        assert not self.complaints, self.complaints
 
 
 def assert_fits(page, *widths):

@@ -33,7 +33,13 @@ export function askForToken(onSignIn) {
     title: "Sign in",
     guide: "This console asks for one of the server's tokens. It is kept until you close this tab.",
     verb: "Sign in",
-    fields: field("Token", { name: "token", type: "password", required: true, pattern: "\\s*[!-~]+\\s*" }),
+    fields: field("Token", {
+      name: "token",
+      type: "password",
+      required: true,
+      autocomplete: "off",
+      pattern: "\\s*[!-~]+\\s*",
+    }),
     async submit({ token }) {
       source.setToken(token.trim());
       await source.session();

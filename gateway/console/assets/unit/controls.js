@@ -92,7 +92,7 @@ export function pointKey(view) {
     [LOOKS.spread, "Least to greatest reading"],
     [LOOKS.expected, "Expected"],
     [LOOKS.healthy, main.width >= DAY ? "Healthy range of a day's mean" : "Healthy range"],
-    [LOOKS.siblings, `Most of ${unit.history.siblings} siblings`],
+    [LOOKS.siblings, `Its siblings (${unit.history.siblings})`],
   ];
   return [
     ...entries.filter(([look]) => drawn.has(look)).map(([look, name]) => keyEntry(name, look)),

@@ -30,7 +30,7 @@ export function paintBand({ ctx, x, y }, layer, indexes, bounds, { colour }) {
     const [low, high] = bounds(index) ?? [];
     if (low == null || high == null) continue;
     const [left, right] = [x(layer.times[index] - offset), x(layer.end(index) - offset)];
-    ctx.rect(left, y(high), right - left, Math.max(1, y(low) - y(high)));
+    ctx.rect(left, y(high) - 1, right - left, y(low) - y(high) + 2);
   }
   ctx.fillStyle = colour;
   ctx.fill();

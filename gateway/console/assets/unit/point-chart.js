@@ -43,8 +43,8 @@ export class PointChart extends TimeChart {
     const fine = this.fine && { layer: this.fine, indexes: this.fine.within(period) };
     const finest = this.fine?.tracks[this.point.key] ?? this.track;
     return [
-      withSiblings && others && { ...onMain, bounds: pair(others), look: LOOKS.siblings },
       expected && { ...onMain, bounds: healthy, look: LOOKS.healthy },
+      withSiblings && others && { ...onMain, bounds: pair(others), look: LOOKS.siblings },
       !this.asDifference && finest.spread && { ...(fine || onMain), bounds: pair(finest.spread), look: LOOKS.spread },
       expected && { ...onMain, value: shifted(expected), look: LOOKS.expected },
       { ...earlier, value: shifted(measured), look: { ...LOOKS.past, shift: pastShift } },

@@ -96,7 +96,7 @@ pub(super) fn midnight(day: &DayCoverage) -> Millis {
     day.start_time.map_or(0, timestamp_millis)
 }
 
-/// A day on which an incident had evidence is a day in fault, however few its hours.
+/// A judged day within an incident is a day in fault, also where only a sensor had failed and the machine was normal.
 fn day_letter(findings: &Findings, start: Millis) -> char {
     let day =
         Coverage::of(findings.days.binary_search_by_key(&start, midnight).ok().map(|index| &findings.days[index]));
@@ -104,7 +104,7 @@ fn day_letter(findings: &Findings, start: Millis) -> char {
         incident.start_time.is_some_and(|onset| timestamp_millis(onset) < start + DAY)
             && incident.last_evidence_time.is_some_and(|last| timestamp_millis(last) >= start)
     };
-    if day.hours(State::Fault) > 0.0 && findings.incidents.iter().any(spans_the_day) {
+    if day.judged_hours() > 0.0 && findings.incidents.iter().any(spans_the_day) {
         return letter(State::Fault);
     }
     prevailing(|state| day.hours(state))

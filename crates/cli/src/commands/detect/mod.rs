@@ -7,7 +7,7 @@ use clap::Args;
 use subcool_core::{Error, Millis, Result};
 use subcool_export::Format;
 use subcool_incidents::incident_table;
-use subcool_ingest::{Readings, Zone};
+use subcool_ingest::{Reader, Readings};
 use subcool_monitor::{Moment, Survey};
 use subcool_proto::{DetectOptions, RowDetail};
 use subcool_store::Store;
@@ -97,10 +97,11 @@ impl Detect {
         if units.is_empty() {
             return Err(Error::invalid("no row lies between --from and --to"));
         }
+        let shown = self.shown.units.at(self.reader()?.atmosphere_kpa());
         let findings = units.iter_mut().filter_map(|unit| unit.outcome.findings.as_mut());
-        findings.for_each(|findings| self.shown.units.convert_findings(findings));
+        findings.for_each(|findings| shown.convert_findings(findings));
         if let Some((path, page)) =
-            self.report.as_ref().zip(output.finish(&units, self.shown.units, &self.zone()?, &self.currency)?)
+            self.report.as_ref().zip(output.finish(&units, shown, &self.reader()?.zone(), &self.currency)?)
         {
             subcool_export::write_file(path, page.as_bytes())?;
         }
@@ -111,15 +112,15 @@ impl Detect {
         summary::print(settings, &units)
     }
 
-    fn zone(&self) -> Result<Zone> {
-        Ok(self.input.reading.reader(self.input.reading.options())?.zone())
+    fn reader(&self) -> Result<Reader> {
+        self.input.reading.reader(self.input.reading.options())
     }
 
     fn in_period(&self, readings: Readings) -> Result<Readings> {
         if self.from.is_none() && self.to.is_none() {
             return Ok(readings);
         }
-        let zone = self.zone()?;
+        let zone = self.reader()?.zone();
         readings.within(
             self.from.map_or(Millis::MIN, |it| it.start(&zone))..self.to.map_or(Millis::MAX, |it| it.end(&zone)),
         )

@@ -21,7 +21,7 @@ pub(super) struct ShownUnits {
 impl ShownUnits {
     /// `None` where readings are shown as they are.
     pub(super) fn of(self, role: Role) -> Option<UsUnit> {
-        UsUnit::of(role).filter(|_| self.system == UnitSystem::Us).map(|unit| unit.at(self.atmosphere_kpa))
+        self.system.at(self.atmosphere_kpa).unit_of(role.name())
     }
 }
 
