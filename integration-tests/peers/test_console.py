@@ -57,6 +57,21 @@ def test_an_incident_is_acknowledged_and_repaired_in_the_sites_time(own_site, su
     assert done[-2:] == ["subcool.incident.acknowledged", "subcool.incident.repaired"]
 
 
+def test_every_other_action_reaches_the_timeline(own_site, subcool, visitor):
+    page = visitor.open(console(subcool, own_site), f"#unit={LEAKING}")
+    for verb, fields, told in [
+        ("Add a note", {"note": "gauges ordered"}, "gauges ordered"),
+        ("Confirm", {"fault": "liquid_line_restriction"}, "Liquid line restriction: confirmed"),
+        ("Shelve", {}, "shelved until"),
+        ("Record a service", {"at": "2026-06-20T08:00"}, "serviced on 2026-06-20"),
+        ("Dismiss", {}, "dismissed"),
+    ]:
+        page.get_by_role("button", name=verb).first.click()
+        submit(page, verb, by="the day shift", **fields)
+        expect(page.locator("#timeline")).to_contain_text(told)
+    expect(page.locator(".incident").first).to_contain_text("Dismissed")
+
+
 def test_zooming_in_shows_real_readings_and_hourly_means_once_the_files_are_gone(own_site, subcool, visitor):
     page = visitor.open(console(subcool, own_site), f"#unit={LEAKING}")
     chart = page.locator("#points figure", has_text="Discharge temperature")

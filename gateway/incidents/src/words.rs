@@ -24,7 +24,11 @@ pub fn sensor_in_words(sensor: &str) -> String {
 pub fn symptom_in_words(Symptom { sensor, unit, measured, expected, .. }: &Symptom) -> String {
     // Enough decimals to show the difference to two figures.
     let decimals = (1.0 - (measured - expected).abs().log10().floor()).clamp(0.0, 9.0) as usize;
-    let amount = |value: &f64| format!("{value:.decimals$} {unit}").trim_end().to_owned();
+    let amount = |&value: &f64| {
+        // What rounds to zero has no sign.
+        let value = if value.abs() * 10f64.powi(decimals as i32) <= 0.5 { 0.0 } else { value };
+        format!("{value:.decimals$} {unit}").trim_end().to_owned()
+    };
     format!("{} is {} where {} is expected", sensor_in_words(sensor), amount(measured), amount(expected))
 }
 
@@ -84,5 +88,12 @@ mod tests {
         assert_eq!(finding_in_words(&incident), incident.finding);
         restate(&mut incident, |it| (it.measured, it.expected, it.unit) = (3.6, 12.6, "°F".into()));
         assert!(incident.finding.ends_with("changing, and subcooling is 3.6 °F where 12.6 °F is expected."));
+    }
+
+    #[test]
+    fn a_reading_that_rounds_to_zero_has_no_sign() {
+        let (sensor, unit) = ("subcooling".into(), "°F".into());
+        let symptom = Symptom { sensor, unit, measured: -0.4, expected: 12.4, deviations: 0.0 };
+        assert_eq!(symptom_in_words(&symptom), "subcooling is 0 °F where 12 °F is expected");
     }
 }

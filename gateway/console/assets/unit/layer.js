@@ -60,7 +60,7 @@ export class Layer {
   // Days run from midnight UTC, and go by their dates there. Rows with no clock go by their numbers.
   when(index, clock) {
     const time = this.times[index];
-    if (!clock) return this.width ? `Rows ${Math.max(1, time)} to ${time + this.width - 1}` : `Row ${time}`;
+    if (!clock) return this.width ? `From row ${Math.max(1, time)}` : `Row ${time}`;
     return this.width >= DAY ? UTC.date(time) : clock.instant(time);
   }
 }

@@ -8,7 +8,7 @@ export const LOOKS = {
   spread: { colour: "#16222e38", width: 12 },
   expected: { colour: COLOURS.blue, width: 1, dashed: true },
   healthy: { colour: "#1560b02e", width: 12 },
-  siblings: { colour: "#e0a10080", width: 12 },
+  siblings: { colour: "#e0a10059", width: 12 },
   past: { colour: "#00876c", width: 1.5, dashed: true },
   incident: { colour: "#c0272d14", edge: COLOURS.red, width: 12 },
   belief: { colour: "#6b3fa0", width: 2 },

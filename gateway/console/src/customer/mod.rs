@@ -204,7 +204,7 @@ fn section(heading: &str, guide: &str, table: TextTable) -> Option<Section> {
 
 fn fault(Case { incident, .. }: &Case) -> String {
     let is_likely = !incident.confirmed && incident.fault != "unknown";
-    incident_name(incident) + if is_likely { " (likely)" } else { "" }
+    incident_name(incident) + if is_likely { ", likely" } else { "" }
 }
 
 fn date(unit: &UnitOutcome, time: Millis) -> String {

@@ -115,10 +115,15 @@ fn next_step(outcome: &UnitOutcome, recent: Coverage) -> &'static str {
     // A unit that is learning is also stopped or settling for much of the time.
     let weight = |state| if state == State::Learning { f64::INFINITY } else { recent.hours(state) };
     let obstacle = unjudged.max_by(|&a, &b| weight(a).total_cmp(&weight(b)));
+    let is_untimed =
+        outcome.findings.as_ref().is_some_and(|it| it.last_row_time.is_none() && !it.row_counts.is_empty());
     match (outcome.status(), obstacle.filter(|_| outcome.reason.contains(&recent.reasons()))) {
         (UnitStatus::Failed, _) => {
             "See what is wrong with `subcool inspect FILE`, then mend the file or its profile, or take the file away. \
              The next run tries again."
+        }
+        (UnitStatus::NotJudged, _) if is_untimed => {
+            "Only rows with times make incidents. If these are evenly spaced, give `--interval`."
         }
         (UnitStatus::NotJudged, Some(State::Learning)) => {
             "Wait: it is judged once it has run for long enough to be learnt."
