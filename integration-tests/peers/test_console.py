@@ -3,6 +3,8 @@
 import json
 import re
 import shutil
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 from urllib.request import urlopen
 
 import pandas as pd
@@ -123,9 +125,34 @@ def test_the_customer_report_keeps_to_its_group(own_site, subcool, visitor, tmp_
     assert "dx-" not in page.content()
 
 
-def test_the_server_judges_the_fleet_on_its_own(own_site, subcool, visitor):
+@pytest.fixture
+def receiver():
+    """A webhook's URL, and the types of the events that it has been sent."""
+    types = []
+
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            types.append(json.loads(self.rfile.read(int(self.headers["content-length"])))["type"])
+            self.send_response(204)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Receiver) as server:
+        Thread(target=server.serve_forever).start()
+        yield f"http://127.0.0.1:{server.server_port}/", types
+        server.shutdown()
+
+
+def test_the_server_judges_the_fleet_and_posts_its_events(own_site, subcool, visitor, receiver):
     shutil.rmtree(own_site.folder / "store")
-    url = console(subcool, own_site, "--every=1h")
+    expect(visitor.open(console(subcool, own_site)).get_by_role("alert")).to_contain_text("no run of the fleet yet")
+
+    webhook, types = receiver
+    url = console(subcool, own_site, "--every=1h", f"--webhook={webhook}")
     faulty = sum(own_site.table("units").status == "faulty")
     until(lambda: json.load(urlopen(f"{url}api/fleet"))["headline"].startswith(f"{faulty} of "), "the first run")
-    expect(visitor.open(url).locator("#news li").first).to_contain_text("found")
+    until(lambda: types.count("subcool.incident.opened") >= faulty, "the run's events")
+    page = visitor.open(url)
+    expect(page.locator("#news")).to_contain_text("found")
+    page.get_by_role("button", name="Acknowledge").first.click()
+    submit(page, "Acknowledge", by="the day shift")
+    until(lambda: types[-1] == "subcool.incident.acknowledged", "the action's event")
