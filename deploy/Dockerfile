@@ -14,6 +14,6 @@ LABEL org.opencontainers.image.title="Subcool" \
 USER 65532:65532
 ENV HOME=/home/subcool
 WORKDIR /home/subcool
-EXPOSE 50051 50052
+EXPOSE 8080 50051 50052
 ENTRYPOINT ["/usr/local/bin/subcool"]
 CMD ["--help"]

@@ -1,8 +1,11 @@
-# Subcool and an S3 server on one machine, both reachable from that machine only.
+# Subcool on one machine, reachable from that machine only, with its store on a volume.
 #
-#   export SUBCOOL_TOKEN=$(openssl rand -hex 32) S3_PASSWORD=$(openssl rand -hex 32)
+#   export SUBCOOL_TOKEN=$(openssl rand -hex 32)
 #   docker compose --file deploy/compose.yaml up --build
 #   subcool models list --endpoint http://127.0.0.1:50051
+#
+# For the console and live readings, mount a fleet's folder and add "--fleet=/fleet/fleet.toml", "--http=[::]:8080" and
+# "--every=15m" to the command.
 name: subcool
 
 services:
@@ -10,32 +13,16 @@ services:
     build:
       context: ..
       dockerfile: deploy/Dockerfile
-    command: [serve, --role=gateway, "--listen=0.0.0.0:50051", --write-token-file=/run/secrets/token]
+    command: [serve, --role=gateway, "--listen=[::]:50051", --write-token-file=/run/secrets/token]
     environment:
-      SUBCOOL_STORE: s3://subcool
-      AWS_ENDPOINT: http://s3:9000
-      AWS_ALLOW_HTTP: "true"
-      AWS_ACCESS_KEY_ID: subcool
-      AWS_SECRET_ACCESS_KEY: ${S3_PASSWORD:?set S3_PASSWORD to a secret of at least 8 characters}
+      SUBCOOL_STORE: /home/subcool/store
+    # A new volume takes this folder's permissions from the image, so the image's user can write to it.
+    volumes: ["home:/home/subcool"]
     secrets: [token]
-    ports: ["127.0.0.1:50051:50051"]
+    ports: ["127.0.0.1:50051:50051", "127.0.0.1:8080:8080"]
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
     stop_grace_period: 30s
-    restart: unless-stopped
-    depends_on: [s3]
-
-  s3:
-    image: minio/minio:RELEASE.2025-01-20T14-49-07Z
-    # On a single drive, a folder is a bucket.
-    entrypoint: [sh, -c, "mkdir -p /data/subcool && exec minio server /data"]
-    environment:
-      MINIO_ROOT_USER: subcool
-      MINIO_ROOT_PASSWORD: ${S3_PASSWORD:?set S3_PASSWORD to a secret of at least 8 characters}
-      MINIO_BROWSER: "off"
-      MINIO_UPDATE: "off"
-    volumes: ["store:/data"]
-    ports: ["127.0.0.1:9000:9000"]
     restart: unless-stopped
 
 secrets:
@@ -43,4 +30,4 @@ secrets:
     environment: SUBCOOL_TOKEN
 
 volumes:
-  store:
+  home:

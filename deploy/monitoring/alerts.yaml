@@ -73,10 +73,59 @@ groups:
           summary: Over a quarter of the readings cannot be judged.
           description: An export may have changed its columns or units, or the weather has left the baselines' range.
 
-      - alert: SubcoolFleetRunFailed
-        # This metric comes from kube-state-metrics.
-        expr: kube_job_failed{condition="true", job_name=~".*subcool.*"} == 1
+      - alert: SubcoolFeedSilent
+        # The window keeps the time of the last push when the server that took it has restarted.
+        expr: time() - max by (fleet) (max_over_time(subcool_fleet_last_push_seconds[7d])) > 3600
         labels: {severity: warning}
         annotations:
-          summary: "The fleet run {{ $labels.job_name }} failed."
+          summary: "Nothing has been pushed to the fleet {{ $labels.fleet }} for {{ $value | humanizeDuration }}."
+          description: Check the site's sender, its token, and its way to the console's port.
+
+      - alert: SubcoolReadingsStale
+        expr: time() - max by (fleet) (max_over_time(subcool_fleet_newest_reading_seconds[7d])) > 2 * 86400
+        labels: {severity: warning}
+        annotations:
+          summary: "The readings of the fleet {{ $labels.fleet }} are {{ $value | humanizeDuration }} old."
+          description: Its export has stopped, or its runs have. Its units are not being judged.
+
+      - alert: SubcoolServerRunMissed
+        expr: time() - max by (fleet) (max_over_time(subcool_fleet_next_run_seconds[7d])) > 3600
+        labels: {severity: warning}
+        annotations:
+          summary: "A server's run of the fleet {{ $labels.fleet }} is {{ $value | humanizeDuration }} overdue."
+          description: The log of `subcool serve --every` says why its runs fail or what they wait for.
+
+      # The metrics below come from kube-state-metrics. They match the chart's objects by "subcool" in the name.
+      - alert: SubcoolFleetRunFailed
+        # The last scheduled run has ended, and none has succeeded since it began. The next success clears it.
+        expr: |
+          kube_cronjob_status_last_schedule_time{cronjob=~".*subcool.*"}
+          unless on (namespace, cronjob) (
+            kube_cronjob_status_last_successful_time >= on (namespace, cronjob) kube_cronjob_status_last_schedule_time
+            or kube_cronjob_status_active > 0
+          )
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "The last run of {{ $labels.cronjob }} failed."
+          description: Either a unit failed, and units.csv says why, or a shard is missing, and `fleet merge` names its units.
+
+      - alert: SubcoolFleetRunMissed
+        expr: |
+          time() - kube_cronjob_next_schedule_time{cronjob=~".*subcool.*"} > 3600
+          unless on (namespace, cronjob) kube_cronjob_spec_suspend == 1
+        labels: {severity: warning}
+        annotations:
+          summary: "A run of {{ $labels.cronjob }} is {{ $value | humanizeDuration }} overdue."
+          description: The run before may still be going. `kubectl describe cronjob` says what holds it back.
+
+      - alert: SubcoolFleetJobFailed
+        # A Job that runs once has no next success, so this clears two days after its start.
+        expr: |
+          kube_job_failed{condition="true", job_name=~".*subcool.*"} == 1
+          and on (namespace, job_name) time() - kube_job_status_start_time < 2 * 86400
+          unless on (namespace, job_name) kube_job_owner{owner_kind="CronJob"}
+        labels: {severity: warning}
+        annotations:
+          summary: "The fleet job {{ $labels.job_name }} failed."
           description: Either a unit failed, and units.csv says why, or a shard is missing, and `fleet merge` names its units.

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+from pathlib import PurePath
 
 import pytest
 import yaml
@@ -34,17 +35,18 @@ def test_the_final_stage_builds_and_its_binary_runs_as_its_user(processes, tmp_p
     assert "faulty" in processes.run(*inside, "fleet", "run", "/tmp/fleet/fleet.toml", "--out=/tmp/out", env=env)
 
 
-def test_the_compose_files_command_serves_from_s3_under_its_token(subcool, bucket, fleet, tmp_path):
-    services = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"]
-    assert all(port.startswith("127.0.0.1:") for service in services.values() for port in service["ports"])
+def test_the_compose_files_command_keeps_its_models_on_its_volume(subcool, fleet, tmp_path):
+    (service,) = yaml.safe_load((ROOT / "deploy/compose.yaml").read_text())["services"].values()
+    assert all(port.startswith("127.0.0.1:") for port in service["ports"])
     token = "dummy-token-0123456789"
     (tmp_path / "token").write_text(token)
-    words = [re.sub(r"0\.0\.0\.0:\d+", "127.0.0.1:0", word) for word in services["subcool"]["command"]]
+    words = [re.sub(r"\[::\]:\d+", "127.0.0.1:0", word) for word in service["command"]]
     words = [word.replace("/run/secrets", str(tmp_path)) for word in words]
-    # The same variables, with this test's server and credentials in them.
-    server = subcool.using(**{name: bucket.env[name] for name in services["subcool"]["environment"]}).start(*words)
+    (mount,) = [volume.split(":")[1] for volume in service["volumes"]]
+    store = tmp_path / "volume" / PurePath(service["environment"]["SUBCOOL_STORE"]).relative_to(mount)
+    server = subcool.using(SUBCOOL_STORE=str(store)).start(*words)
 
     client = subcool.using(SUBCOOL_ENDPOINT=url_of(server))
     assert "needs a token" in client.run("models", "list", exit_code=1)
     client.using(SUBCOOL_TOKEN=token).run("baseline", fleet.healthy_file, "--model=unit")
-    assert bucket.keys("store/models/unit/")
+    assert (store / "models/unit").is_dir()

@@ -3,6 +3,7 @@
 import base64
 import json
 import re
+import uuid
 from pathlib import Path
 
 from support.processes import free_port, program, until
@@ -106,9 +107,12 @@ class Namespace:
             env |= self._secret(source["secretRef"]["name"])
         for variable in container["env"]:
             source = variable.get("valueFrom")
-            env[variable["name"]] = _field(pod, source["fieldRef"]) if source else _expand(variable["value"], env)
+            if source and (key := source.get("secretKeyRef")):
+                env[variable["name"]] = self._secret(key["name"])[key["key"]]
+            else:
+                env[variable["name"]] = _field(pod, source["fieldRef"]) if source else _expand(variable["value"], env)
         local = {**self._addresses, **self._mount_secrets(pod, container)}
-        words = [re.sub(r"0\.0\.0\.0:\d+", "127.0.0.1:0", _expand(word, env)) for word in container["args"]]
+        words = [re.sub(r"\[::\]:\d+", "127.0.0.1:0", _expand(word, env)) for word in container["args"]]
         for there, here in local.items():
             words = [word.replace(there, here) for word in words]
         assert not any(".svc" in word for word in words), f"no Service leads to a name in {words}"
@@ -121,10 +125,16 @@ class Namespace:
         for service in self.get("services")["items"]:
             if service["spec"]["selector"].items() <= pod["metadata"]["labels"].items():
                 (port,) = service["spec"]["ports"]
-                assert f"--listen=0.0.0.0:{ports[port['targetPort']]}" in container["args"]
+                option, what = {"grpc": ("listen", "listening"), "console": ("http", "console")}[port["targetPort"]]
+                assert f"--{option}=[::]:{ports[port['targetPort']]}" in container["args"]
                 name = f"{service['metadata']['name']}.{self._name}.svc:{port['port']}"
-                self._addresses[name] = url_of(server).split("//")[1]
+                self._addresses[name] = url_of(server, what).split("/")[2]
         return server
+
+    def renew_secret(self, name, texts):
+        """Changes a Secret, and its mounted files as a kubelet does: by swapping one link above them."""
+        self.kubectl("patch", "secret", name, "--patch", json.dumps({"stringData": texts}))
+        self._project(name)
 
     def report_exit(self, pod, exit_code):
         (container,) = pod["spec"]["containers"]
@@ -143,11 +153,19 @@ class Namespace:
         for mount in (mount for mount in container["volumeMounts"] if mount["name"] in secrets):
             folder = Path(self._processes.folder, "secrets", secrets[mount["name"]])
             if not folder.exists():
-                folder.mkdir(parents=True)
-                for key, text in self._secret(folder.name).items():
-                    (folder / key).write_text(text)
+                self._project(folder.name)
             paths[mount["mountPath"]] = str(folder)
         return paths
+
+    def _project(self, name):
+        folder = Path(self._processes.folder, "secrets", name)
+        (version := folder / f"..{uuid.uuid4().hex}").mkdir(parents=True)
+        for key, text in self._secret(name).items():
+            (version / key).write_text(text)
+            if not (folder / key).is_symlink():
+                (folder / key).symlink_to(f"..data/{key}")
+        (folder / "..new").symlink_to(version.name)
+        (folder / "..new").replace(folder / "..data")
 
 
 def _expand(text, env):

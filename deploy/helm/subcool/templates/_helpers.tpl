@@ -9,11 +9,18 @@
 
 {{/* The roles that have pods, each with the defaults filled in. */}}
 {{- define "subcool.roles" -}}
-{{- range $role := list "gateway" "features" "evidence-fusion" "diagnosis" "augmentation" "embedding" }}
-{{- if or (eq $role "gateway") (not $.Values.allInOne) }}
+{{- $roles := list "gateway" }}
+{{- $services := omit .Values.roles "gateway" | values | compact }}
+{{- if ternary (not .Values.allInOne) $services (hasKey .Values "allInOne") }}
+{{- $roles = list "gateway" "features" "evidence-fusion" "diagnosis" "augmentation" "embedding" }}
+{{- end }}
+{{- range $role := ternary $roles (list) .Values.server.enabled }}
 {{ $role }}: {{ mergeOverwrite (deepCopy $.Values.defaults) (get $.Values.roles $role | default dict) | toJson }}
 {{- end }}
 {{- end }}
+
+{{- define "subcool.serviceAccount" -}}
+{{ .Values.serviceAccount.name | default (ternary (include "subcool.name" .) "default" .Values.serviceAccount.create) }}
 {{- end }}
 
 {{/* This and the templates below take a dict: `root`, and the `component` and `settings` of a role or fleet. */}}
@@ -46,15 +53,13 @@ annotations: {{ toJson .root.Values.podAnnotations }}
 
 {{/* What every pod's spec has. It meets the restricted pod security level. */}}
 {{- define "subcool.pod" -}}
-serviceAccountName: {{ include "subcool.name" .root }}
+serviceAccountName: {{ include "subcool.serviceAccount" .root | quote }}
 automountServiceAccountToken: false
 enableServiceLinks: false
-securityContext:
-  runAsNonRoot: true
-  runAsUser: 65532
-  runAsGroup: 65532
-  fsGroup: 65532
-  seccompProfile: {type: RuntimeDefault}
+securityContext: {{ toJson .root.Values.podSecurityContext }}
+{{- with .settings.priorityClassName | default .root.Values.priorityClassName }}
+priorityClassName: {{ quote . }}
+{{- end }}
 {{- with .root.Values.image.pullSecrets }}
 imagePullSecrets:
   {{- range . }}
@@ -64,6 +69,42 @@ imagePullSecrets:
 nodeSelector: {{ toJson .settings.nodeSelector }}
 tolerations: {{ toJson .settings.tolerations }}
 affinity: {{ toJson .settings.affinity }}
+{{- end }}
+
+{{/* The `location` that the value `key` gives. On a pod's own disk, what was written there would be lost. */}}
+{{- define "subcool.location" -}}
+{{- $location := required (printf "set %s to an s3://, gs:// or az:// URL" .key) .location }}
+{{- $isKept := not (hasPrefix "/" $location) }}
+{{- range concat .root.Values.extraVolumeMounts (.settings.extraVolumeMounts | default list) }}
+{{- $isKept = or $isKept (hasPrefix (printf "%s/" (trimSuffix "/" .mountPath)) (printf "%s/" $location)) }}
+{{- end }}
+{{- if not $isKept }}
+{{- fail (printf "%s is a path that is on none of extraVolumeMounts" .key) }}
+{{- end }}
+{{- $location }}
+{{- end }}
+
+{{/* The first volumes of every pod, and their mounts. */}}
+{{- define "subcool.volumes" -}}
+- {name: tmp, emptyDir: {}}
+{{- range concat .root.Values.extraVolumes (.settings.extraVolumes | default list) }}
+- {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{- define "subcool.volumeMounts" -}}
+- {name: tmp, mountPath: /tmp}
+{{- range concat .root.Values.extraVolumeMounts (.settings.extraVolumeMounts | default list) }}
+- {{ toJson . }}
+{{- end }}
+{{- end }}
+
+{{/* The variable that signs webhooks. This takes the root alone. */}}
+{{- define "subcool.webhookSecret" -}}
+{{- with .Values.webhookSecret -}}
+- name: SUBCOOL_WEBHOOK_SECRET
+  valueFrom: {secretKeyRef: {name: {{ quote . }}, key: secret}}
+{{- end }}
 {{- end }}
 
 {{/* What every container has. It ends in its list of variables, so that a caller can add to it. */}}
@@ -85,7 +126,7 @@ envFrom:
 {{- end }}
 env:
   - name: SUBCOOL_STORE
-    value: {{ required "set store.url to an s3://, gs:// or az:// URL" $values.store.url | quote }}
+    value: {{ include "subcool.location" (merge (dict "key" "store.url" "location" $values.store.url) .) | quote }}
   {{- range $name, $value := $values.store.env }}
   - {name: {{ quote $name }}, value: {{ quote $value }}}
   {{- end }}
@@ -100,7 +141,7 @@ env:
   - {name: OTEL_EXPORTER_OTLP_PROTOCOL, value: {{ $values.telemetry.protocol }}}
   - {name: OTEL_METRIC_EXPORT_INTERVAL, value: "15000"}
   {{- end }}
-  {{- range $values.extraEnv }}
+  {{- range concat $values.extraEnv (.settings.extraEnv | default list) }}
   - {{ toJson . }}
   {{- end }}
 {{- end }}

@@ -1,7 +1,15 @@
 {{- $auth := .Values.auth }}
 {{- $tls := .Values.tls }}
+{{- if not .Values.server.enabled }}
+{{- if .Values.console.manifest }}
+{{- fail "console.manifest needs server.enabled" }}
+{{- end }}
+{{- if not .Values.fleets }}
+{{- fail "with server.enabled=false there is nothing to install: set fleets" }}
+{{- end }}
+{{- else }}
 {{- if not (or $auth.existingSecret $tls.mutual) }}
-{{- fail "callers must be checked: set auth.existingSecret to a Secret with the key write-tokens, or set tls.mutual" }}
+{{- fail "callers must be checked: set auth.existingSecret to a Secret with the key write-tokens, or set tls.mutual; for jobs alone, set server.enabled=false" }}
 {{- end }}
 {{- if and $auth.readTokens (not $auth.existingSecret) }}
 {{- fail "auth.readTokens needs auth.existingSecret" }}
@@ -12,10 +20,12 @@
 {{- if and $tls.mutual (not $tls.enabled) }}
 {{- fail "tls.mutual needs tls.enabled" }}
 {{- end }}
+{{- end }}
 
 {{- $roles := include "subcool.roles" . | fromYaml }}
 {{- range $role, $settings := $roles }}
 {{- $it := dict "root" $ "component" $role "settings" $settings }}
+{{- $hasConsole := and (eq $role "gateway") $.Values.console.manifest }}
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -48,9 +58,10 @@ spec:
         - args:
             - serve
             - --role={{ $role }}
-            - --listen=0.0.0.0:50051
-            - --health-listen=0.0.0.0:50052
+            - --listen=[::]:50051
+            - --health-listen=[::]:50052
             - --max-job-mib={{ int $settings.maxJobMiB }}
+            - --max-step-mib={{ int $settings.maxStepMiB }}
             - --drain-delay=10s
             - --drain-timeout={{ int $settings.drainSeconds }}s
             {{- if $auth.existingSecret }}
@@ -66,7 +77,7 @@ spec:
             {{- if and (eq $role "gateway") $auth.readTokens }}
             - --read-token-file=/etc/subcool/tokens/read-tokens
             {{- end }}
-            {{- if and (eq $role "gateway") (not $.Values.allInOne) }}
+            {{- if and (eq $role "gateway") (gt (len $roles) 1) }}
             {{- range $service := without (keys $roles | sortAlpha) "gateway" }}
             - --service={{ $service }}={{ include "subcool.url" (dict "root" $ "component" $service) }}
             {{- end }}
@@ -75,13 +86,30 @@ spec:
             {{- end }}
             - {{ ternary "--tls-ca=/etc/subcool/tls/ca.crt" "--allow-plaintext" $tls.enabled }}
             {{- end }}
+            {{- if $hasConsole }}
+            {{- $manifest := merge (dict "key" "console.manifest" "location" $.Values.console.manifest) $it }}
+            - {{ printf "--fleet=%s" (include "subcool.location" $manifest) | quote }}
+            - --http=[::]:8080
+            {{- with $.Values.console.every }}
+            - --every={{ . }}
+            {{- end }}
+            {{- range $.Values.console.webhooks }}
+            - {{ printf "--webhook=%s" . | quote }}
+            {{- end }}
+            {{- end }}
             {{- range $settings.args }}
             - {{ quote . }}
             {{- end }}
           {{- include "subcool.container" $it | nindent 10 }}
+            {{- if $hasConsole }}
+            {{- include "subcool.webhookSecret" $ | nindent 12 }}
+            {{- end }}
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: health, containerPort: 50052}
+            {{- if $hasConsole }}
+            - {name: console, containerPort: 8080}
+            {{- end }}
           readinessProbe:
             grpc: {port: 50052}
             periodSeconds: 5
@@ -92,7 +120,7 @@ spec:
             timeoutSeconds: 10
             failureThreshold: 4
           volumeMounts:
-            - {name: tmp, mountPath: /tmp}
+            {{- include "subcool.volumeMounts" $it | nindent 12 }}
             {{- if $auth.existingSecret }}
             - {name: tokens, mountPath: /etc/subcool/tokens, readOnly: true}
             {{- end }}
@@ -100,7 +128,7 @@ spec:
             - {name: tls, mountPath: /etc/subcool/tls, readOnly: true}
             {{- end }}
       volumes:
-        - {name: tmp, emptyDir: {}}
+        {{- include "subcool.volumes" $it | nindent 8 }}
         {{- with $auth.existingSecret }}
         - name: tokens
           secret: {secretName: {{ quote . }}, defaultMode: 0440}

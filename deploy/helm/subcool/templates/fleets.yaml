@@ -22,14 +22,24 @@ template:
       - args:
           - fleet
           - run
-          - {{ required (printf "set fleets.%s.manifest to the manifest's URL" .name) $fleet.manifest | quote }}
+          - {{ include "subcool.location" (merge (dict "key" (printf "fleets.%s.manifest" .name) "location" $fleet.manifest) .) | quote }}
           - --run-id=$(RUN_ID)
           - --shard=$(JOB_COMPLETION_INDEX)/{{ int $fleet.shards }}
-          {{- $out := required (printf "set fleets.%s.out to a URL for the results" .name) $fleet.out }}
-          - {{ printf "--out=%s/$(RUN_ID)" (trimSuffix "/" $out) | quote }}
+          {{- $out := include "subcool.location" (merge (dict "key" (printf "fleets.%s.out" .name) "location" $fleet.out) .) | trimSuffix "/" }}
+          - {{ printf "--out=%s/$(RUN_ID)" $out | quote }}
+          {{- if $fleet.schedule }}
+          - {{ printf "--out=%s/latest" $out | quote }}
+          {{- end }}
+          {{- range $fleet.webhooks }}
+          - {{ printf "--webhook=%s" . | quote }}
+          {{- end }}
+          {{- range $fleet.args }}
+          - {{ quote . }}
+          {{- end }}
         volumeMounts:
-          - {name: tmp, mountPath: /tmp}
+          {{- include "subcool.volumeMounts" . | nindent 10 }}
         {{- include "subcool.container" . | nindent 8 }}
+          {{- include "subcool.webhookSecret" .root | nindent 10 }}
           - {name: OTEL_SERVICE_NAME, value: subcool-fleet}
           - name: RUN_ID
             {{- with $fleet.runId }}
@@ -38,7 +48,7 @@ template:
             valueFrom: {fieldRef: {fieldPath: "metadata.labels['batch.kubernetes.io/job-name']"}}
             {{- end }}
     volumes:
-      - {name: tmp, emptyDir: {}}
+      {{- include "subcool.volumes" . | nindent 6 }}
 {{- end }}
 
 {{- range $name, $own := .Values.fleets }}
@@ -57,6 +67,7 @@ metadata:
 spec:
   schedule: {{ quote $fleet.schedule }}
   timeZone: {{ quote $fleet.timeZone }}
+  suspend: {{ $fleet.suspend }}
   concurrencyPolicy: Forbid
   jobTemplate:
     spec:
@@ -67,6 +78,7 @@ metadata:
   {{- /* A Job cannot be changed, so a changed one gets a new name. Under the same run id it skips finished units. */}}
   {{- include "subcool.metadata" (set $it "suffix" (printf "%s-%s" $name (sha256sum $job | trunc 6))) | nindent 2 }}
 spec:
+  suspend: {{ $fleet.suspend }}
   {{- $job | nindent 2 }}
 {{- end }}
 {{- end }}

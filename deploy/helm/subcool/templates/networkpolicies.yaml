@@ -28,8 +28,16 @@ spec:
               {{- include "subcool.selector" $all | nindent 14 }}
     {{- toYaml . | nindent 4 }}
   {{- end }}
+{{- $clients := .Values.networkPolicy.clients }}
+{{- $viewers := list }}
+{{- with .Values.console }}
+{{- if .manifest }}
+{{- $controllers := ternary (list (dict "namespaceSelector" dict)) (list) (or .ingress.enabled .route.enabled) }}
+{{- $viewers = $.Values.networkPolicy.consoleClients | default (concat $clients $controllers) }}
+{{- end }}
+{{- end }}
 {{- /* A rule with no peers would let everyone in, so an empty list makes no rule. */}}
-{{- with .Values.networkPolicy.clients }}
+{{- if and .Values.server.enabled (or $clients $viewers) }}
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -41,7 +49,13 @@ spec:
       {{- include "subcool.selector" $gateway | nindent 6 }}
   policyTypes: [Ingress]
   ingress:
+    {{- with $clients }}
     - ports: [{port: 50051}]
       from: {{ toJson . }}
+    {{- end }}
+    {{- with $viewers }}
+    - ports: [{port: 8080}]
+      from: {{ toJson . }}
+    {{- end }}
 {{- end }}
 {{- end }}
