@@ -56,6 +56,16 @@ def test_names_cannot_leave_the_stores_prefix(subcool, bucket, fleet):
     assert bucket.keys() == bucket.keys("store/") != []
 
 
+def test_keys_are_taken_letter_for_letter(subcool, bucket, fleet):
+    places = ["plant#1", "plant#2", "a%20b", "why?"]
+    for index, place in enumerate(places):
+        bucket.write(f"{place}/in%41#.parquet", fleet.healthy_file.read_bytes())
+        remote = subcool.using(**bucket.env).using(SUBCOOL_STORE=f"{bucket.url}/{place}")
+        remote.run("baseline", f"{bucket.url}/{place}/in%41#.parquet", f"--model=unit-{index}")
+        assert [model["name"] for model in remote.json("models", "list")["models"]] == [f"unit-{index}"]
+        assert bucket.keys(f"{place}/models/unit-{index}/")
+
+
 def test_shards_merge_into_one_processs_result_and_a_missing_one_is_named(subcool, bucket, fleet, undisturbed):
     remote = subcool.using(**bucket.env)
     bucket.upload(fleet.folder, "in")

@@ -7,6 +7,7 @@ from contextlib import closing
 
 import pytest
 import yaml
+from support.certificates import issue
 from support.collector import Collector, attributes
 from support.processes import ROOT, free_port, program
 from support.product import DETECTION_SERVICES, url_of
@@ -82,6 +83,17 @@ def test_commands_work_with_a_collector_that_is_absent_or_never_answers(subcool)
                 env = {"ENDPOINT": f"http://127.0.0.1:{port}", "PROTOCOL": protocol, "TIMEOUT": "3600000"}
                 client = subcool.using(**{f"OTEL_EXPORTER_OTLP_{name}": value for name, value in env.items()})
                 assert "no models" in client.run("models", "list")
+
+
+@pytest.mark.parametrize("protocol", ["http/protobuf", "grpc"])
+def test_a_collectors_private_authority_has_a_variable_of_its_own(subcool, processes, protocol):
+    issue(processes)
+    with closing(Collector(tls=processes.folder)) as collector:
+        client = subcool.using(**collector.env(protocol))
+        client.run("models", "list")
+        assert not collector.received["traces"]
+        client.using(OTEL_EXPORTER_OTLP_CERTIFICATE="ca.crt").run("models", "list")
+        assert collector.received["traces"]
 
 
 def test_the_alerts_fire_when_they_should(processes):

@@ -1,5 +1,6 @@
 """An OTLP receiver, over both HTTP and gRPC, that keeps what it is sent."""
 
+import ssl
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,7 +29,9 @@ def attributes(item):
 
 
 class Collector:
-    def __init__(self):
+    def __init__(self, tls=None):
+        """`tls` is a folder with `tls.crt` and `tls.key`."""
+        self._scheme = "https" if tls else "http"
         # For each signal, pairs of a service's name and a span, metric or log record.
         self.received = {signal: [] for signal in SIGNALS}
         receive = self._receive
@@ -41,13 +44,21 @@ class Collector:
                 self.end_headers()
 
         self._http = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
-        threading.Thread(target=self._http.serve_forever, daemon=True).start()
         self._grpc = grpc.server(ThreadPoolExecutor(2), [self._handler(signal) for signal in SIGNALS])
-        self._ports = {"http/protobuf": self._http.server_port, "grpc": self._grpc.add_insecure_port("127.0.0.1:0")}
+        if tls:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(tls / "tls.crt", tls / "tls.key")
+            self._http.socket = context.wrap_socket(self._http.socket, server_side=True)
+            pair = ((tls / "tls.key").read_bytes(), (tls / "tls.crt").read_bytes())
+            grpc_port = self._grpc.add_secure_port("127.0.0.1:0", grpc.ssl_server_credentials([pair]))
+        else:
+            grpc_port = self._grpc.add_insecure_port("127.0.0.1:0")
+        self._ports = {"http/protobuf": self._http.server_port, "grpc": grpc_port}
+        threading.Thread(target=self._http.serve_forever, daemon=True).start()
         self._grpc.start()
 
     def env(self, protocol="http/protobuf"):
-        endpoint = f"http://127.0.0.1:{self._ports[protocol]}"
+        endpoint = f"{self._scheme}://127.0.0.1:{self._ports[protocol]}"
         return {"OTEL_EXPORTER_OTLP_ENDPOINT": endpoint, "OTEL_EXPORTER_OTLP_PROTOCOL": protocol}
 
     def close(self):
