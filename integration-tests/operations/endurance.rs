@@ -3,18 +3,15 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use bytes::Bytes;
 use futures::{StreamExt, future, stream};
-use http_body_util::Full;
 use prost::Message;
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::{DetectOptions, DetectRequest, DetectStreamRequest, RowDetail};
 use subcool_runtime::{Channel, limited};
 use subcool_table::Table;
-use tonic::{Code, Status};
-use tower::ServiceExt;
+use tonic::Code;
 
-use super::{fit, readings, step};
+use super::{code_of, fit, framed, readings, step};
 use crate::harness::{Deployment, ServerProcess, Topology};
 
 const MB: usize = 1_000_000;
@@ -75,15 +72,8 @@ async fn a_hundred_large_calls_at_once_stay_inside_the_budget() {
     let before = peak_bytes(&server);
     // A plain client, which sends each call once and holds one copy of the bytes for all of them.
     let channel = tonic::transport::Endpoint::from_shared(server.url.clone()).unwrap().connect_lazy();
-    let message = request.encode_to_vec();
-    let framed = Bytes::from([&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat());
-    let call = async |_| {
-        let request =
-            http::Request::post("/subcool.v1.DetectionService/Detect").header("content-type", "application/grpc");
-        let request = request.body(tonic::body::Body::new(Full::new(framed.clone()))).unwrap();
-        let response = channel.clone().oneshot(request).await.unwrap();
-        Status::from_header_map(response.headers()).map_or(Code::Ok, |status| status.code())
-    };
+    let request = framed(&request.encode_to_vec());
+    let call = |_| code_of(channel.clone(), "/subcool.v1.DetectionService/Detect", "unasked", request.clone());
     let codes: HashSet<_> = future::join_all((0..100).map(call)).await.into_iter().collect();
     assert_eq!(codes, [Code::Ok, Code::ResourceExhausted].into());
     assert_growth_under(512 * MB, &[before], &[peak_bytes(&server)]);

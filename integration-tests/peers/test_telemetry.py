@@ -11,6 +11,7 @@ from support.certificates import issue
 from support.collector import Collector, attributes
 from support.processes import ROOT, free_port, program
 from support.product import DETECTION_SERVICES, url_of
+from support.web import LIVE_MANIFEST, push
 
 MONITORING = ROOT / "deploy/monitoring"
 
@@ -108,6 +109,11 @@ def test_alerts_and_dashboard_are_valid_and_use_only_what_is_exported(subcool, c
     processes.run(program("promtool"), "check", "rules", "panels.yaml", MONITORING / "alerts.yaml")
 
     exercise(subcool.using(**collector.env()), fleet)
+    (tmp_path / "live.toml").write_text(LIVE_MANIFEST)
+    server = subcool.using(**collector.env()).serve("--fleet=live.toml", "--http=127.0.0.1:0", "--every=1h")
+    assert push(url_of(server, "console")) == 204
+    server.terminate()
+    subcool.using(**collector.env()).run("fleet", "run", fleet.folder / "fleet.toml")
     series, labels = set(), set()
     for _, metric in collector.received["metrics"]:
         # Prometheus's names: underscores, then the unit, then the kind.
@@ -115,7 +121,7 @@ def test_alerts_and_dashboard_are_valid_and_use_only_what_is_exported(subcool, c
         series |= {metric.name.replace(".", "_") + "_seconds" * (metric.unit == "s") + suffix for suffix in suffixes}
         labels |= {label.replace(".", "_") for point in points(metric) for label in attributes(point)}
     rpc_labels = {"rpc_system_name", "rpc_method", "rpc_response_status_code", "network_transport"}
-    assert labels == rpc_labels | {"lane", "state", "fault"}, "no label may name a unit or a model"
+    assert labels == rpc_labels | {"lane", "state", "fault", "fleet"}, "no label may name a unit or a model"
 
     queries += [rule["expr"] for rule in yaml.safe_load((MONITORING / "alerts.yaml").read_text())["groups"][0]["rules"]]
     assert set(re.findall(r"\b(?:rpc|subcool|process|network)_\w+", " ".join(queries))) <= series | labels

@@ -66,7 +66,8 @@ console:
     # With tls.enabled: a ConfigMap with `ca.crt`, by which the Gateway trusts the pods.
     caConfigMap: ""
 
-# A Secret whose key `secret` signs every webhook.
+# A Secret whose key `secret` signs every webhook. A URL that is itself a secret, as Slack's are, belongs in the variable
+# SUBCOOL_WEBHOOK: give it with `secretKeyRef` in the `extraEnv` of a fleet, or of roles.gateway.
 webhookSecret: ""
 
 # What each role gets, unless `roles` says otherwise.
