@@ -105,7 +105,7 @@ class Client:
             return _frames.from_records(command.run("models list")["models"], columns)
 
     def fleet(self, manifest: Location) -> Fleet:
-        """The fleet whose manifest is at this path or URL."""
+        """The fleet whose manifest is at this path or URL. All but `run` and `report` can also go by its name."""
         return Fleet(self._launcher, manifest)
 
     def _with_rows(self, name: str, data: Data, /, **options: object) -> tuple[dict[str, Any], list[str], Frame]:

@@ -33,12 +33,13 @@ class Fleet:
             outcome = command.run("fleet run", [self._manifest], **options)
             return FleetRun(outcome["summary"], _units(outcome), command.notes)
 
+    def units(self, **options: Option) -> Frame:
+        """Every unit as the last run left it, the most urgent first."""
+        return self._table("fleet status", **options)
+
     def incidents(self, *, all: bool = False, **options: Option) -> Frame:
         """The open incidents or, with `all`, every one."""
-        with self._launcher.command() as command:
-            out = command.folder / "incidents.parquet"
-            command.output("incidents list", [self._manifest], all=all, out=out, **options)
-            return _frames.read(out)
+        return self._table("incidents list", all=all, **options)
 
     def incident(self, id: str) -> dict[str, Any]:
         """One incident, and all that has happened to it."""
@@ -81,6 +82,12 @@ class Fleet:
     def serviced(self, unit: str, *, at: date | str, **options: Option) -> dict[str, Any]:
         """Says when a unit was serviced."""
         return self._call("fleet serviced", unit, at=at, **options)
+
+    def _table(self, name: str, /, **options: object) -> Frame:
+        with self._launcher.command() as command:
+            out = command.folder / "table.parquet"
+            command.output(name, [self._manifest], out=out, **options)
+            return _frames.read(out)
 
     def _call(self, name: str, subject: str, /, **options: object) -> dict[str, Any]:
         with self._launcher.command() as command:

@@ -30,9 +30,11 @@ def test_a_gateway_computes_and_keeps_the_models(endpoint, leaking):
         subcool.Client(endpoint).models()
 
 
-def test_an_incident_is_found_and_acted_on(manifest):
-    fleet = subcool.fleet(manifest)
-    assert list(fleet.run().units["status"]) == ["faulty"]
+def test_an_incident_is_found_here_and_acted_on_through_a_gateway(endpoint, manifest):
+    nightly = subcool.Client(store="remote").fleet(manifest)
+    run = nightly.run()
+    fleet = subcool.Client(endpoint, token=TOKEN).fleet(run.summary["fleet"])
+    assert list(run.units["status"]) == list(fleet.units()["status"]) == ["faulty"]
     (incident,) = fleet.incidents().itertuples()
     cursor = fleet.events()[-1]["id"]
 
@@ -49,7 +51,7 @@ def test_an_incident_is_found_and_acted_on(manifest):
     assert {"acknowledged", "noted", "confirmed", "shelved", "repaired", "dismissed", "serviced"} <= set(kinds)
     assert fleet.incidents().empty and list(fleet.incidents(all=True)["state"]) == ["dismissed"]
 
-    fleet.report("june.html", from_=date(2026, 6, 1), to=date(2026, 6, 30))
+    nightly.report("june.html", from_=date(2026, 6, 1), to=date(2026, 6, 30))
     assert incident.unit in Path("june.html").read_text()
 
 
