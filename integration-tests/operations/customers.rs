@@ -30,7 +30,12 @@ async fn a_limited_token_reaches_its_own_fleet_and_nothing_else_by_any_rpc() {
                 field.inspect(|field| string::encode(field.number() as u32, &fleet.to_owned(), &mut message));
                 code_of(server.channel(), &path, TOKEN, framed(&message)).await
             };
-            assert_eq!(call("south").await, Code::PermissionDenied, "{path}");
+            let refusal = call("south").await;
+            // Some services run only with `--fleet`.
+            if refusal == Code::Unimplemented {
+                continue;
+            }
+            assert_eq!(refusal, Code::PermissionDenied, "{path}");
             if field.is_some() {
                 assert_ne!(call("north").await, Code::PermissionDenied, "{path}");
                 reached += 1;

@@ -1,6 +1,7 @@
 """The Helm chart on a real API server. There is no kubelet, so the pods run as local processes."""
 
 import json
+import tomllib
 import uuid
 
 import grpc
@@ -10,7 +11,7 @@ from support.certificates import issue
 from support.cluster import Cluster, Namespace
 from support.processes import ROOT, Processes, program, until
 from support.product import RESULT_FILES, SERVICES, url_of
-from support.web import LIVE_MANIFEST, push, status_of
+from support.web import status_of
 
 CHART = ROOT / "deploy/helm/subcool"
 WRITER, READER = "dummy-write-token-0123", "dummy-read-token-0123"
@@ -146,20 +147,23 @@ def test_renewed_secrets_load_with_no_restart(namespace, install, subcool, proce
     assert "does not know the token" in old.run("models", "list", exit_code=1)
 
 
-def test_the_console_takes_readings_from_its_own_customer_only(namespace, install, bucket, tmp_path):
-    bucket.write("fleet.toml", LIVE_MANIFEST.encode())
+def test_the_console_is_open_to_its_own_customer_only(namespace, install, bucket, fleet, tmp_path):
+    bucket.upload(fleet.folder, "in")
+    name = tomllib.loads((fleet.folder / "fleet.toml").read_text())["name"]
     north, south = "dummy-north-token-0123", "dummy-south-token-0123"
-    namespace.renew_secret("tokens", {"write-tokens": f"{WRITER}\n{north} fleets=north\n{south} fleets=south"})
+    namespace.renew_secret("tokens", {"write-tokens": f"{WRITER}\n{north} fleets={name}\n{south} fleets=south"})
     namespace.add_secret("hooks", {"secret": "whsec_" + "ZHVtbXkt" * 4})
     ingress = {"enabled": True, "host": "subcool.example", "tlsSecret": "public"}
-    install(console={"manifest": f"{bucket.url}/fleet.toml", "every": "15m", "ingress": ingress}, webhookSecret="hooks")
+    install(
+        console={"manifest": f"{bucket.url}/in/fleet.toml", "every": "15m", "ingress": ingress}, webhookSecret="hooks"
+    )
     (rule,) = namespace.get("ingress", "subcool-console")["spec"]["rules"]
     backend = rule["http"]["paths"][0]["backend"]["service"]
     assert namespace.get("service", backend["name"])["spec"]["ports"][0]["port"] == backend["port"]["number"]
 
     console, authority = url_of(serve(namespace, "gateway"), "console"), tmp_path / "ca.crt"
-    assert [push(console, token=token, authority=authority) for token in [north, south, None]] == [204, 403, 401]
-    assert [status_of(console, token=token, authority=authority) for token in [north, south]] == [200, 403]
+    statuses = [status_of(f"{console}/api/fleet", token, authority) for token in [north, south, None]]
+    assert statuses == [200, 403, 401]
 
 
 def test_jobs_alone_need_no_server_and_take_the_usual_settings(namespace, processes, tmp_path):

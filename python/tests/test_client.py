@@ -36,6 +36,8 @@ def test_an_incident_is_found_here_and_acted_on_through_a_gateway(endpoint, mani
     fleet = subcool.Client(endpoint, token=TOKEN).fleet(run.summary["fleet"])
     assert list(run.units["status"]) == list(fleet.units()["status"]) == ["faulty"]
     (incident,) = fleet.incidents().itertuples()
+    nightly.report("june.html", from_=date(2026, 6, 1), to=date(2026, 6, 30))
+    assert incident.unit in Path("june.html").read_text()
     cursor = fleet.events()[-1]["id"]
 
     fleet.acknowledge(incident.id, by="night shift")
@@ -50,9 +52,6 @@ def test_an_incident_is_found_here_and_acted_on_through_a_gateway(endpoint, mani
     kinds = [event["type"].rpartition(".")[2] for event in fleet.events(after=cursor)]
     assert {"acknowledged", "noted", "confirmed", "shelved", "repaired", "dismissed", "serviced"} <= set(kinds)
     assert fleet.incidents().empty and list(fleet.incidents(all=True)["state"]) == ["dismissed"]
-
-    nightly.report("june.html", from_=date(2026, 6, 1), to=date(2026, 6, 30))
-    assert incident.unit in Path("june.html").read_text()
 
 
 def test_a_unit_that_fails_is_a_result_and_a_warning(manifest, tmp_path):
