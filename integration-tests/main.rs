@@ -12,3 +12,4 @@ mod operations;
 mod reports;
 mod simulation;
 mod stored;
+mod tutorial;
