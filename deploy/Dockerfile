@@ -1,6 +1,6 @@
 # From the repository's root: docker build --file deploy/Dockerfile --tag subcool .
 
-FROM rust:1.95-bookworm AS build
+FROM rust:1.100-bookworm AS build
 WORKDIR /source
 COPY . .
 RUN cargo build --release --locked && deploy/assemble-root target/release/subcool /image

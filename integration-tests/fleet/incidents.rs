@@ -80,3 +80,20 @@ fn an_action_that_makes_no_sense_is_refused_and_leaves_no_trace() {
     }
     assert_eq!(events(&deployment, "").len(), 1);
 }
+
+#[test]
+fn a_list_of_confirmed_incidents_is_a_file_of_labels() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    write_site(&deployment, 1);
+    deployment.run("fleet run fleet.toml --out results");
+    let train = "train data/*/all.parquet --labels incidents.csv --model m --method svm";
+    deployment.run("incidents list fleet.toml --all --out incidents.csv");
+    assert!(deployment.refusal(train).contains("no row names a fault under `confirmed_fault`"));
+
+    let id = deployment.rows("incidents.csv").remove(0).remove("id").unwrap();
+    deployment.run(&format!("incidents confirm fleet.toml {id} --fault schrader_leak"));
+    deployment.run("incidents list fleet.toml --all --out incidents.csv");
+    let trained = deployment.json(train);
+    assert_eq!(trained["model"]["classes"], serde_json::json!(["normal", "schrader_leak"]));
+    assert!(trained["report"]["mean_recall"].as_f64().unwrap() > 0.95, "{trained}");
+}

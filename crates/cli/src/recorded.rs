@@ -1,14 +1,17 @@
 //! Reaches a fleet's record through the gateway, so that `--endpoint` and a token are all that a caller needs.
 
+use std::collections::HashMap;
+
 use clap::Args;
 use futures::TryStreamExt;
 use subcool_core::{Error, ErrorKind, Millis, Result};
+use subcool_incidents::UnitSystem;
 use subcool_incidents::event_headline;
 use subcool_ingest::Zone;
 use subcool_monitor::{Manifest, Moment, all_incidents};
 use subcool_proto::fleet_service_client::FleetServiceClient;
 use subcool_proto::incident_service_client::IncidentServiceClient;
-use subcool_proto::{Action, Event, FleetOutcome, GetFleetRequest, RecordActionRequest, UnitOutcome};
+use subcool_proto::{Action, Event, FleetOutcome, GetFleetRequest, Incident, RecordActionRequest, UnitOutcome};
 use subcool_runtime::{Channel, answer, from_status, limited};
 
 use crate::output::print_result;
@@ -83,6 +86,19 @@ impl Recorded {
         let fleet = self.outcome().await?;
         let zone = fleet.units.iter().find(is_about).map(|unit| &unit.timezone).filter(|zone| !zone.is_empty());
         Ok(moment.start(&zone.map(|zone| zone.parse::<Zone>()).transpose()?.unwrap_or_default()))
+    }
+
+    /// Restates `incidents` in `system`, each with the air pressure of its site.
+    pub(crate) async fn convert(&self, incidents: &mut [Incident], system: UnitSystem) -> Result<()> {
+        if system != UnitSystem::Si {
+            let units = self.outcome().await?.units.into_iter();
+            let atmospheres: HashMap<_, _> =
+                units.filter_map(|it| Some((it.unit, it.findings?.atmosphere_kpa?))).collect();
+            for incident in incidents {
+                system.convert_incident(incident, atmospheres.get(&incident.unit).copied());
+            }
+        }
+        Ok(())
     }
 
     /// Records `action`, and prints its event.

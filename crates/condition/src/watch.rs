@@ -51,7 +51,7 @@ pub struct Watch {
 
 impl Watch {
     pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(STATE_VERSION, self)).expect("the state has no type that cannot be written")
+        postcard::to_vec(&(STATE_VERSION, self)).expect("the state has no type that cannot be written")
     }
 
     /// `None` for another release's state. It is only a cache, so judge the history again.

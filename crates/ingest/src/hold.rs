@@ -13,6 +13,9 @@ use crate::sensor::Sensor;
 const MEASUREMENT_LIMIT: Millis = 4 * HOUR;
 const STATE_LIMIT: Millis = 7 * DAY;
 
+/// No value is held for longer, unless the options say so.
+pub const LONGEST_HOLD: Millis = STATE_LIMIT;
+
 /// Fewer empty cells than this show no way of logging.
 const FEWEST_SIGNS: usize = 3;
 

@@ -128,6 +128,7 @@ impl Keys {
             if groups.is_empty() {
                 return Err(Error::invalid(note));
             }
+            report.unnamed_rows = count;
             report.notes.push(note);
         }
         Ok(groups)

@@ -1,6 +1,9 @@
 //! What a column's first cells look like.
 
-use crate::spelling::number::is_number;
+use itertools::Itertools;
+
+use crate::options::DecimalMark;
+use crate::spelling::number::{is_number, split};
 use crate::spelling::{Measure, Stamp, is_state};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,18 +29,20 @@ pub(crate) enum Look {
 impl Look {
     /// `cells` are not empty strings.
     pub(crate) fn of(cells: &[&str]) -> Self {
-        let mostly = |holds: &dyn Fn(&str) -> bool| 2 * cells.iter().filter(|cell| holds(cell)).count() > cells.len();
+        // A fleet has thousands of files, and a column of words mostly repeats one.
+        let runs = cells.iter().dedup_with_count().collect_vec();
+        let mostly = |holds: &dyn Fn(&str) -> bool| {
+            2 * runs.iter().filter(|(_, cell)| holds(cell)).map(|(count, _)| count).sum::<usize>() > cells.len()
+        };
         let millis = |cell: &str| match Stamp::parse(cell.as_bytes()) {
             Stamp::Calendar { millis, .. } => Some(millis),
             _ => None,
         };
         let Some(middle) = cells.get(cells.len() / 2) else { return Self::Empty };
         if mostly(&is_number) {
-            if let Stamp::Number(number) = Stamp::parse(middle.as_bytes()) {
-                Self::of_number(number)
-            } else {
-                Self::Numbers
-            }
+            let looks =
+                [DecimalMark::Point, DecimalMark::Comma].map(|mark| Self::of_number(split(middle, Some(mark)).0));
+            if looks[0] == Self::Numbers { looks[1] } else { looks[0] }
         } else if mostly(&|cell| millis(cell).is_some()) {
             if cells.iter().all(|cell| millis(cell).unwrap_or(0) == 0) { Self::Date } else { Self::DateAndTime }
         } else if mostly(&|cell| Stamp::parse_time_of_day(cell.as_bytes()).is_some()) {

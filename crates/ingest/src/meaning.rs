@@ -46,6 +46,8 @@ pub(crate) struct Meaning {
     pub phrase: String,
     pub point: Option<Point>,
     pub claim: Claim,
+    /// The point that the file states apart from the header, unless the profile says otherwise.
+    pub stated_point: Option<Point>,
     /// The unit that the file states.
     pub measure: Option<Measure>,
     /// What the file states in the place of a unit, where that is not known.
@@ -76,12 +78,16 @@ impl Meaning {
         let role = point.map(|point| point.role);
         // The product's own files state kPa, and mean absolute.
         let own_unit = named.map(|it| it.role).filter(|role| stated == Some(role.quantity().unit())).map(Measure::of);
-        let unknown_unit = stated.or_else(|| header.unknown_unit(role)).filter(|_| header.measure.is_none());
+        let phrase = Header::phrase(text);
+        let needs_unit = role.is_some() || VOCABULARY.headers.value.contains(&phrase);
+        let unknown_unit =
+            stated.or_else(|| header.unknown_unit(role).filter(|_| needs_unit)).filter(|_| header.measure.is_none());
         Self {
             header: text.to_owned(),
-            phrase: Header::phrase(text),
+            phrase,
             point,
             claim,
+            stated_point: heading.point.filter(|_| entry.is_none()),
             measure: own_unit.or(header.measure),
             unknown_unit: unknown_unit.map(str::to_owned),
             machine: Machine::mentioned_in(text),

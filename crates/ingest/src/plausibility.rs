@@ -91,6 +91,11 @@ pub(crate) fn doubts(table: &Table, sensors: &[SensorReport]) -> Doubts {
         let unstated = sensors.iter().filter(|it| it.unit_is_assumed && it.role().is_some_and(is_thermal));
         doubts.wrong_units.extend(unstated.map(may_be_fahrenheit));
     }
+    if !doubts.wrong_units.is_empty() {
+        let flows =
+            sensors.iter().filter(|it| it.unit_is_assumed && it.role().map(Role::quantity) == Some(Quantity::Flow));
+        doubts.wrong_units.extend(flows.map(|flow| format!("{} has no unit, and may then be in gpm", flow.title())));
+    }
     for list in [&mut doubts.wrong_units, &mut doubts.implausible] {
         *list = list.drain(..).unique().collect();
     }

@@ -99,7 +99,7 @@ impl Profile {
     }
 
     /// The site's air pressure, which gauge pressures are measured from.
-    pub fn atmosphere_kpa(&self) -> f64 {
+    pub(crate) fn atmosphere_kpa(&self) -> f64 {
         self.0.atmosphere_kpa.unwrap_or(STANDARD_ATMOSPHERE_KPA)
     }
 

@@ -48,9 +48,9 @@ impl Reader {
         self.options().timezone.clone().unwrap_or_default()
     }
 
-    /// The site's air pressure, which gauge pressures are measured from.
-    pub fn atmosphere_kpa(&self) -> f64 {
-        self.rules.profile.atmosphere_kpa()
+    /// The site's air pressure, which gauge pressures are measured from, if the profile gives it.
+    pub fn atmosphere_kpa(&self) -> Option<f64> {
+        self.rules.profile.0.atmosphere_kpa
     }
 
     /// Reads every unit in `files`.
@@ -80,12 +80,19 @@ impl Reader {
         if files.len() > 1 {
             naming::name_points(&mut frames, &self.rules);
         }
+        let only_file = frames.iter().map(|frame| &frame.file).all_equal_value().ok().cloned();
+        self.build_named(name, frames, held).map_err(|error| only_file.into_iter().fold(error, Error::about))
+    }
+
+    pub(crate) fn build_named(&self, name: &str, mut frames: Vec<Frame>, held: &mut Held) -> Result<UnitReadings> {
         let all = machines::side_by_side(&frames, self.options());
         if let Some(machine) = all.iter().find(|machine| machine.is_called(name)) {
             frames = machines::frames_of(machine, &all, &frames);
         } else if !all.is_empty() {
             let names = all.iter().map(|machine| &machine.name).join(", ");
-            return Err(Error::invalid(format!("the files hold several units ({names}), and none is `{name}`")));
+            return Err(Error::invalid(format!(
+                "the files hold several units ({names}), and none is `{name}`; in a manifest, set `several_units = true`"
+            )));
         }
         let mut carry = Carry::after(held.clone());
         let (unit, _) = assembly::build(name.to_owned(), frames, &mut carry, &self.rules)?;

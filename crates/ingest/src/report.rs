@@ -27,6 +27,8 @@ pub struct Report {
     pub garbled_times: usize,
     /// The lines of the first few of them.
     pub garbled_lines: Vec<usize>,
+    /// Rows dropped because they name no unit or point. A note says where.
+    pub unnamed_rows: usize,
     /// Rows set aside because they are stamped years from the others. A note names them.
     pub stray_rows: usize,
     /// Rows merged into another with the same time.
@@ -70,6 +72,8 @@ impl Report {
         self.unit_column = self.unit_column.take().or(other.unit_column);
         self.garbled_times += other.garbled_times;
         self.garbled_lines = self.garbled_lines.iter().copied().chain(other.garbled_lines).take(EXAMPLES).collect();
+        // Each frame of a file carries the count for all of it.
+        self.unnamed_rows = self.unnamed_rows.max(other.unnamed_rows);
         self.stray_rows += other.stray_rows;
         self.repeated_rows += other.repeated_rows;
         self.conflicting_times += other.conflicting_times;

@@ -7,7 +7,7 @@ name: ""
 image:
   # Where you pushed the image that deploy/Dockerfile builds.
   repository: ""
-  # Default: the chart's appVersion. A digest, as in "0.1.0@sha256:...", pins it.
+  # Default: the chart's appVersion. A digest, as in "0.2.0@sha256:...", pins it.
   tag: ""
   pullPolicy: IfNotPresent
   pullSecrets: []

@@ -3,11 +3,13 @@
 mod fleet;
 mod http;
 mod incidents;
+mod live;
 mod monitor;
 mod served_fleet;
 mod webhooks;
 
-pub use http::serve_http;
+pub use http::{serve_http, write_routes};
+pub use live::with_live_service;
 pub use served_fleet::ServedFleet;
 use subcool_proto::fleet_service_server::FleetServiceServer;
 use subcool_proto::incident_service_server::IncidentServiceServer;

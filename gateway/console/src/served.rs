@@ -149,7 +149,9 @@ impl Console {
             },
             _ => (self.hours(unit, period).await?, None),
         };
-        layer.convert(self.units);
+        let snapshot = self.snapshot().await?;
+        let findings = snapshot.outcome.units.iter().find(|it| it.unit == unit).and_then(|it| it.findings.as_ref());
+        layer.convert(self.units, findings.and_then(|findings| findings.atmosphere_kpa));
         Ok(Detail { layer: Some(layer).filter(|layer| !layer.is_empty()), note })
     }
 

@@ -4,22 +4,19 @@ use std::collections::BTreeMap;
 
 use subcool_condition::Settings;
 use subcool_core::Result;
-use subcool_ingest::{Profile, ReadOptions, Reader};
+use subcool_ingest::{Profile, Reader};
+use subcool_live::LiveGroup;
 use subcool_proto::{DetectOptions, RowDetail};
 
 use crate::baseline::{PinnedModels, Rule};
 use crate::fingerprint::fingerprint;
-use crate::manifest::GroupEntry;
+use crate::manifest::{GroupEntry, Manifest};
 use crate::place::Place;
-
-/// The column that names the unit in pushed readings.
-const LIVE_UNIT_COLUMN: &str = "unit";
 
 #[derive(Debug)]
 pub(crate) struct Group {
     pub name: String,
     pub reader: Reader,
-    pub live_reader: Option<Reader>,
     pub options: DetectOptions,
     /// Of the profile and the time zone.
     pub profile_fingerprint: u64,
@@ -45,8 +42,6 @@ impl Group {
         };
         subcool_incidents::check_options(&options)?;
         Settings::new(options.false_incidents_per_year, &options.patterns)?;
-        let live = || ReadOptions { unit_column: Some(LIVE_UNIT_COLUMN.into()), ..entry.read.clone() };
-        let live_reader = entry.live.then(|| Reader::new(profile.clone(), live()));
         let reader = Reader::new(profile, entry.read.clone());
         let zone = reader.zone();
         let rule = |baseline| Rule::new(baseline, &zone, models);
@@ -58,13 +53,24 @@ impl Group {
             baseline: entry.baseline.as_ref().map_or(Ok(Rule::Unstated), rule)?,
             unit_baselines: entry.unit_baselines.iter().map(unit_rule).collect::<Result<_>>()?,
             reader,
-            live_reader,
             options,
         })
     }
 
     pub(crate) fn rule_of(&self, unit: &str) -> &Rule {
         self.unit_baselines.get(unit).unwrap_or(&self.baseline)
+    }
+}
+
+impl Manifest {
+    /// The groups that take pushed readings.
+    pub async fn live_groups(&self, place: &Place) -> Result<Vec<LiveGroup>> {
+        let mut groups = Vec::new();
+        for entry in self.groups.iter().filter(|entry| entry.live) {
+            let reader = Reader::new(load_profile(entry.profile.as_deref(), place).await?.0, entry.read.clone());
+            groups.push(LiveGroup { name: entry.name.clone(), lines: entry.lines.clone(), reader });
+        }
+        Ok(groups)
     }
 }
 

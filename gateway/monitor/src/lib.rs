@@ -34,5 +34,4 @@ pub use record::history::JudgedDay;
 pub use record::runs::{RecordedRun, recorded_run};
 pub use record::{Record, UnitView};
 pub use run::{Fleet, RunOptions};
-pub use source::live_folder;
 pub use survey::{RowResults, Survey, Surveyed};

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use serde::Deserialize;
 use subcool_core::{Error, Result};
 use subcool_ingest::ReadOptions;
+use subcool_live::LineRules;
 use subcool_store::Name;
 
 use crate::fingerprint::fingerprint;
@@ -46,6 +47,11 @@ pub(crate) struct GroupEntry {
     /// Takes pushed readings.
     #[serde(default)]
     pub live: bool,
+    #[serde(default)]
+    pub lines: LineRules,
+    /// Its files each hold several units, side by side or by a column that the reader finds.
+    #[serde(default)]
+    pub several_units: bool,
     #[serde(default)]
     pub exclude: Vec<String>,
     pub profile: Option<String>,
@@ -113,11 +119,6 @@ impl Manifest {
 
     pub fn name(&self) -> &str {
         self.name.as_str()
-    }
-
-    /// The groups that take pushed readings.
-    pub fn live_groups(&self) -> impl Iterator<Item = &str> {
-        self.groups.iter().filter(|group| group.live).map(|group| group.name.as_str())
     }
 
     /// Gives the groups that set no profile or way of reading of their own these ones.

@@ -7,8 +7,8 @@ use bytes::Bytes;
 use itertools::Itertools;
 use subcool_core::{Error, ErrorKind, Millis, Result};
 use subcool_ingest::{Held, InputFile, Reader, UnitReadings, is_empty_input};
+use subcool_live::{Archive, Days};
 use subcool_runtime::Pool;
-use subcool_store::Key;
 use subcool_table::Table;
 use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 
@@ -18,15 +18,31 @@ use crate::fingerprint::file_fingerprint;
 /// Units are read side by side until their files add up to this. A larger unit is read alone.
 const FILE_BYTES_IN_FLIGHT: u32 = 16 << 20;
 
-/// Where the Parquet objects of a `live` group's pushed readings lie in the store.
-pub fn live_folder(fleet: &str, group: &str) -> Key {
-    Key::from_iter(["fleets", fleet, "live", group])
-}
-
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
     pub files: Vec<InputFile>,
     pub shared: Vec<Arc<SharedFiles>>,
+    pub pushed: Option<Arc<Archive>>,
+}
+
+impl Source {
+    /// Marks of the files and objects that hold the whole group's readings; rising.
+    pub(crate) fn taken_by_group(&self) -> Vec<u64> {
+        let pushed = self.pushed.iter().flat_map(|archive| archive.taken());
+        self.shared.iter().flat_map(|shared| shared.taken()).chain(pushed).sorted().collect()
+    }
+
+    /// Pushed readings always come as whole days, so where there are no others, no rows need be kept to merge with.
+    pub(crate) fn gives_whole_days(&self) -> bool {
+        self.pushed.is_some() && self.files.is_empty() && self.shared.is_empty()
+    }
+}
+
+/// What the readings that were read before left for the next.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Left<'a> {
+    pub by_files: &'a [u8],
+    pub by_pushed: &'a [u8],
 }
 
 /// Files that hold several units, and have to be read to find the units at all.
@@ -70,6 +86,8 @@ pub(crate) struct Rows {
     pub files: Vec<u64>,
     /// `None` if no file of its own was read.
     pub held: Option<Bytes>,
+    /// How far its pushed readings have been read.
+    pub pushed: Bytes,
     pub notes: Vec<String>,
     pub failure: Option<Error>,
     _memory: Option<OwnedSemaphorePermit>,
@@ -89,14 +107,14 @@ impl Default for Readers {
 }
 
 impl Readers {
-    /// `held` is what the files before left. The rows take a share of memory, so drop them before reading more.
+    /// The rows take a share of memory, so drop them before reading more.
     pub(crate) async fn read(
         &self,
         unit: &str,
         source: &Source,
         reader: &Reader,
         wanted: Wanted<'_>,
-        held: &[u8],
+        left: Left<'_>,
     ) -> Result<Rows> {
         let fingerprints = source.files.iter().map(file_fingerprint).collect_vec();
         let is_wanted = |(file, fingerprint): &(&InputFile, &u64)| match wanted {
@@ -111,7 +129,7 @@ impl Readers {
             let bytes = files.iter().map(|file| file.size).sum::<u64>().min(FILE_BYTES_IN_FLIGHT.into());
             let memory = Arc::clone(&self.memory).acquire_many_owned(bytes as u32).await.map_err(Error::internal)?;
             let (files, reader, name) = (load(&files).await?, reader.clone(), unit.to_owned());
-            let held = Held::from_bytes(held)?;
+            let held = Held::from_bytes(left.by_files)?;
             let read = move |files: &[InputFile]| {
                 let mut held = held.clone();
                 Ok(Some((timed(reader.read_unit_after(&name, files, &mut held)?)?, held)))
@@ -134,6 +152,18 @@ impl Readers {
             rows.is_all &= shared.is_all_new || !is_new_enough;
             rows.failure = rows.failure.take().or_else(|| shared.new.failure.clone());
         }
+        if let Some(archive) = &source.pushed {
+            let days = match wanted {
+                Wanted::New(_) => Days::New(left.by_pushed),
+                Wanted::WrittenSince(time) => Days::Since(time),
+                Wanted::All => Days::Since(Millis::MIN),
+            };
+            let pushed = archive.read(unit, days).await?;
+            (rows.table, rows.pushed) = (unite(&rows.table, &pushed.table)?, pushed.progress.into());
+            rows.notes.extend(pushed.notes);
+            rows.is_all &= pushed.is_all;
+            rows.failure = rows.failure.take().or(pushed.failure);
+        }
         Ok(rows)
     }
 }
@@ -147,7 +177,7 @@ impl SharedFiles {
     }
 
     /// The fingerprints of the sound files.
-    pub(crate) fn taken(&self) -> impl Iterator<Item = u64> {
+    fn taken(&self) -> impl Iterator<Item = u64> {
         self.files.iter().map(file_fingerprint).filter(|file| !self.new.bad_files.contains(file))
     }
 

@@ -126,7 +126,7 @@ impl List {
         let request = ListIncidentsRequest { fleet: fleet.fleet.clone(), all: self.all };
         let replies = answer(fleet.incidents().list_incidents(request).await)?.map_err(from_status);
         let mut incidents: Vec<_> = replies.map_ok(|reply| reply.incident.unwrap_or_default()).try_collect().await?;
-        incidents.iter_mut().for_each(|incident| self.shown.units.convert_incident(incident));
+        fleet.convert(&mut incidents, self.shown.units).await?;
         if let Some(path) = &self.out {
             subcool_export::write(path, &incident_table(&incidents))?;
         }
@@ -160,7 +160,7 @@ impl Show {
         let fleet = self.fleet.open(settings).await?;
         let request = GetIncidentRequest { fleet: fleet.fleet.clone(), id: self.id };
         let mut found = answer(fleet.incidents().get_incident(request).await)?;
-        found.incident.iter_mut().for_each(|incident| self.shown.units.convert_incident(incident));
+        fleet.convert(found.incident.as_mut_slice(), self.shown.units).await?;
         print_result(settings, &found, |GetIncidentResponse { incident, timeline }| {
             let incident = incident.clone().unwrap_or_default();
             let row = |event: &Event| {

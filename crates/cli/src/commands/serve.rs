@@ -100,6 +100,7 @@ impl Serve {
         let server = Server::bind(self.server_settings(&settings.connection)?)?;
         let gateway = || Ok(Channel::in_memory(wiring::routes(&[ServerRole::Gateway], &context, &locate)?).patient());
         let fleet = self.fleet.bind(gateway, &context.store, self.access(&settings.connection)?).await?;
+        let routes = fleet.iter().fold(routes, |routes, fleet| fleet.add_to(routes));
 
         let (mut drain, mut stop) = (StopSignals::new()?, StopSignals::new()?);
         let drain = async move { drain.next().await }.shared();

@@ -4,16 +4,17 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use axum::Router;
 use clap::Args;
 use futures::FutureExt;
 use futures::future::{self, OptionFuture};
-use subcool_api::{ServedFleet, serve_http};
+use subcool_api::{ServedFleet, serve_http, with_live_service, write_routes};
 use subcool_core::{Error, Result};
-use subcool_monitor::Manifest;
+use subcool_live::Inbox;
+use subcool_monitor::{Manifest, Place};
 use subcool_runtime::{Access, Channel, Listener, Protocol};
 use subcool_store::Store;
 use tokio::time::sleep;
+use tonic::service::Routes;
 
 use crate::unit_system::UnitArgs;
 use crate::webhooks::WebhookArgs;
@@ -25,7 +26,7 @@ pub(super) struct FleetArgs {
     #[arg(long, env = "SUBCOOL_FLEET", value_name = "MANIFEST")]
     fleet: Option<String>,
 
-    /// Serve its console at this address, such as 127.0.0.1:8080
+    /// Serve its console, and take line protocol, at this address, such as 127.0.0.1:8080
     #[arg(long, env = "SUBCOOL_HTTP", value_name = "ADDRESS", requires = "fleet")]
     http: Option<SocketAddr>,
 
@@ -43,6 +44,7 @@ pub(super) struct FleetArgs {
 /// A fleet whose manifest is sound, and whose console's socket is bound.
 pub(super) struct FleetServer {
     fleet: Arc<ServedFleet>,
+    inbox: Arc<Inbox>,
     every: Option<Duration>,
     listener: Option<Listener>,
     access: Access,
@@ -66,11 +68,17 @@ impl FleetArgs {
         let listener = self.http.map(|address| Listener::bind(address, &access, Protocol::Http)).transpose()?;
         let fleet =
             ServedFleet::new(path, manifest.name(), gateway()?, store.clone(), webhooks, self.shown.units).await?;
-        Ok(Some(FleetServer { fleet: Arc::new(fleet), every: self.every, listener, access }))
+        let inbox = Inbox::open(store, manifest.name(), manifest.live_groups(&Place::of_manifest(path)?).await?)?;
+        Ok(Some(FleetServer { fleet: Arc::new(fleet), inbox: Arc::new(inbox), every: self.every, listener, access }))
     }
 }
 
 impl FleetServer {
+    /// `routes`, and those that take this fleet's readings.
+    pub(super) fn add_to(&self, routes: Routes) -> Routes {
+        with_live_service(routes, Arc::clone(&self.inbox))
+    }
+
     pub(super) fn console_url(&self) -> Option<String> {
         self.listener.as_ref().map(Listener::url)
     }
@@ -83,7 +91,7 @@ impl FleetServer {
         delay: Duration,
         timeout: Duration,
     ) -> Result<()> {
-        let Self { fleet, every, listener, access } = self;
+        let Self { fleet, inbox, every, listener, access } = self;
         let closed = shutdown.then(move |()| sleep(delay)).shared();
         let time_is_up = closed.clone().then(|()| sleep(timeout));
         let chores = future::join3(
@@ -93,7 +101,7 @@ impl FleetServer {
         );
         let served = async {
             let Some(listener) = listener else { return closed.map(Ok).await };
-            serve_http(listener, Arc::clone(&fleet), Router::new(), access, closed).await
+            serve_http(listener, Arc::clone(&fleet), write_routes(inbox), access, closed).await
         };
         tokio::select! {
             served = served => served,

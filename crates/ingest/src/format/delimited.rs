@@ -32,7 +32,7 @@ const LOOK_ROWS: usize = 30;
 pub(super) fn open(content: &Content, decimal: Option<DecimalMark>, rules: &Rules) -> Result<Source> {
     let mut text = TextBlocks { reader: content.text_reader()?, rest: Vec::new(), line: 1 };
     let (_, mut head) = text.next_block()?.unwrap_or_default();
-    if head.iter().take(BINARY_SAMPLE_BYTES).filter(|&&byte| byte < 9).count() * 20
+    if head.iter().take(BINARY_SAMPLE_BYTES).filter(|&&byte| matches!(byte, ..9 | 14..32)).count() * 20
         > head.len().min(BINARY_SAMPLE_BYTES)
     {
         return Err(Error::invalid("the file is not CSV, a workbook, Parquet, Arrow or JSON"));

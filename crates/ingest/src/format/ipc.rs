@@ -17,8 +17,10 @@ use crate::limits;
 /// The footer's length and the format's mark.
 const TRAILER_BYTES: usize = 10;
 
-pub(super) fn stream_batches(content: &Content) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
-    let limit = limits::expanded_bytes(content.size()?);
+pub(super) fn stream_batches(
+    content: &Content,
+    limit: u64,
+) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
     let (mut file, mut decoder) = (BufReader::new(content.reader()?), StreamDecoder::new());
     let mut next_batch = move || {
         while let Some(mut message) = next_message(&mut file, limit)? {
@@ -32,7 +34,7 @@ pub(super) fn stream_batches(content: &Content) -> Result<impl Iterator<Item = R
 }
 
 /// Goes by the footer, since not every writer puts a valid stream before it.
-pub(super) fn file_batches(content: &Content) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
+pub(super) fn file_batches(content: &Content, limit: u64) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
     let (content, size) = (content.clone(), content.size()?);
     let tail = |count: usize| -> Result<Vec<u8>> {
         let (start, mut bytes) =
@@ -47,7 +49,7 @@ pub(super) fn file_batches(content: &Content) -> Result<impl Iterator<Item = Res
     let mut decoder = FileDecoder::new(Arc::new(schema), footer.version());
     let message = move |block: &Block| {
         let mut file = BufReader::new(content.reader_from(block.offset() as u64)?);
-        next_message(&mut file, limits::expanded_bytes(size))?.ok_or_else(|| damaged("a part of it is missing"))
+        next_message(&mut file, limit)?.ok_or_else(|| damaged("a part of it is missing"))
     };
     for block in footer.dictionaries().into_iter().flatten() {
         decoder.read_dictionary(block, &message(block)?).map_err(damaged)?;

@@ -16,6 +16,7 @@ use flate2::read::MultiGzDecoder;
 use subcool_core::{Error, Result};
 use subcool_hvac::Equipment;
 
+pub(crate) use self::rows::push_reading;
 use crate::content::Content;
 use crate::files::InputFile;
 use crate::grid::Grid;
@@ -23,6 +24,9 @@ use crate::layout::Layout;
 use crate::limits;
 use crate::options::DecimalMark;
 use crate::rules::Rules;
+
+/// Other files may be text under any name, as many an `.xls` is.
+const BINARY_ENDINGS: [&str; 3] = [".parquet", ".arrow", ".feather"];
 
 type Blocks = Box<dyn Iterator<Item = Result<Grid>> + Send>;
 
@@ -49,11 +53,14 @@ impl Source {
         let converted = |content| delimited::open(&content, rules.options.decimal.or(Some(DecimalMark::Point)), rules);
         guarded(|| match &*content.head(64)? {
             [b'P', b'A', b'R', b'1', ..] => columnar::open_parquet(&content, rules),
-            [b'A', b'R', b'R', b'O', b'W', b'1', ..] => columnar::open(ipc::file_batches(&content)?, &[], rules),
-            [0xff, 0xff, 0xff, 0xff, ..] => columnar::open(ipc::stream_batches(&content)?, &[], rules),
+            [b'A', b'R', b'R', b'O', b'W', b'1', ..] => columnar::open(ipc::file_batches(&content, limit)?, &[], rules),
+            [0xff, 0xff, 0xff, 0xff, ..] => columnar::open(ipc::stream_batches(&content, limit)?, &[], rules),
             [b'P', b'K', 3, 4, ..] | [0xd0, 0xcf, 0x11, 0xe0, ..] => {
                 let (sheet, notes) = workbook::to_csv(&content, rules.options.sheet.as_deref())?;
                 Ok(Self { notes, ..converted(sheet)? })
+            }
+            [_, ..] if BINARY_ENDINGS.iter().any(|ending| file.name.ends_with(ending)) => {
+                Err(damaged("it does not start as the format in its name does"))
             }
             head if json::starts(head) => converted(json::to_csv(&content, limit)?),
             _ => delimited::open(&content, rules.options.decimal, rules),

@@ -69,13 +69,16 @@ fn header_row(rows: &[Row]) -> Result<usize> {
     if rows.is_empty() {
         return Err(no_rows("the file is empty"));
     }
+    let has_time = |row: &Row| row.cells.iter().any(|cell| names_time(cell));
     let sample = &rows[rows.len().saturating_sub(BODY_SAMPLE)..];
-    let Some((anchor, holds)) = anchor(sample) else { return Ok(0) };
+    if rows.len() == 1 && rows[0].cells.len() == 1 {
+        return Err(Error::invalid("the file holds one cell, and no table"));
+    }
+    let Some((anchor, holds)) = anchor(sample) else { return Ok(rows.iter().position(has_time).unwrap_or(0)) };
     let is_body = |row: &Row| row.cells.get(anchor).is_some_and(|cell| holds(cell));
     let widths = sample.iter().filter(|row| is_body(row)).map(|row| row.cells.len()).sorted().collect_vec();
     let width = widths[(widths.len() - 1) / 2];
 
-    let has_time = |row: &Row| row.cells.iter().any(|cell| names_time(cell));
     let names = |row: &Row| row.cells.iter().filter(|cell| !cell.is_empty() && !is_value(cell)).count();
     let may_be_header = |row: &Row| {
         let is_named = has_time(row)

@@ -186,7 +186,7 @@ impl RowParser {
 }
 
 #[inline]
-pub(super) fn push_reading(column: &mut Cells, cell: &[u8], decimal: Option<DecimalMark>) {
+pub(crate) fn push_reading(column: &mut Cells, cell: &[u8], decimal: Option<DecimalMark>) {
     let number = number::plain_number(cell, decimal).unwrap_or_else(|| {
         if cell.is_empty() {
             return f64::NAN;

@@ -59,7 +59,8 @@ impl<'a> Header<'a> {
             let is_horsepower = role == Some(Role::Power) && fold(remark) == "hp";
             !VOCABULARY.cells.no_unit.contains(&fold(remark)) && (is_scaled || is_horsepower || (is_strange && !is_tag))
         };
-        self.remarks.iter().rev().map(|remark| remark.trim()).find(is_unit)
+        // A colon starts a serial number or an address.
+        self.remarks.iter().rev().map(|remark| remark.trim()).filter(|remark| !remark.contains(':')).find(is_unit)
     }
 
     /// The words of the name, without its unit and the number that a second download gets.

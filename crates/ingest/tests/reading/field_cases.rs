@@ -257,7 +257,8 @@ fn an_epoch_column_is_the_time_under_any_timely_name() {
 fn gauge_pressures_are_shown_as_they_were_read_at_altitude() {
     let profile = "atmosphere_kpa = 84";
     let absolute = read(profile, every_minute("Suction (psig)", [40])).table.numbers("suction_pressure").unwrap()[0];
-    let shown = UsUnit::of(Role::SuctionPressure).unwrap().at(reader(profile).atmosphere_kpa()).convert(absolute);
+    let shown =
+        UsUnit::of(Role::SuctionPressure).unwrap().at(reader(profile).atmosphere_kpa().unwrap()).convert(absolute);
     assert!((shown - 40.0).abs() < 1e-9, "{shown}");
 }
 

@@ -86,3 +86,13 @@ fn a_long_table_whose_points_share_a_name_keeps_them_apart() {
     assert_eq!(units.iter().map(|unit| unit.name.as_str()).collect_vec(), ["Site/RTU-7", "Site/RTU-8"]);
     assert_readings(&units[1], "suction_temp", &[8.0; 5]);
 }
+
+#[test]
+fn a_second_clock_is_no_sensor_however_its_digits_are_grouped() {
+    for days in ["46216.0", "\"46,216.0\"", "46 216.0"] {
+        assert_eq!(
+            names(&read("", every_minute("Excel Time,power", [format!("{days},1.5")])).table),
+            ["time", "power"]
+        );
+    }
+}

@@ -55,5 +55,9 @@ fn files_with_no_rows_are_passed_over() {
     assert_readings(&unit, "power", &[1.0]);
     assert_mentions(&unit.report.warnings().concat(), &["0.csv and 1 more", "no rows"]);
     assert!(is_empty_input(&reader("").read_unit("unit", &files[2..]).unwrap_err()));
-    assert!(!is_empty_input(&reader("").read_unit("unit", &[file("x", "PAR1")]).unwrap_err()));
+    assert!(is_empty_input(&reader("").read_unit("unit", &[file("x", "Roof unit\nDate,Value\n")]).unwrap_err()));
+    for (name, content) in [("x.csv", "PAR1"), ("x.csv", "broken"), ("x.parquet", "time,power\n")] {
+        let error = reader("").read_unit("unit", &[file(name, content)]).unwrap_err();
+        assert!(!is_empty_input(&error) && error.to_string().starts_with(name), "{error}");
+    }
 }

@@ -212,7 +212,7 @@ fn a_unit_that_is_not_known_is_refused_by_name() {
         "power",
         &[0.005],
     );
-    for header in ["OAT (Roof)", "OAT (BT1)", "OAT (avg)"] {
+    for header in ["OAT (Roof)", "OAT (BT1)", "OAT (avg)", "OAT (LGR S/N: 102)"] {
         assert_readings(&read("", every_minute(header, [5])), "outdoor_temp", &[5.0]);
     }
 }

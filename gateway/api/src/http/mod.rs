@@ -3,6 +3,7 @@
 mod console;
 mod failure;
 mod guard;
+mod write;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use subcool_core::Result;
 use subcool_runtime::{Access, Listener};
 
 pub(crate) use self::failure::Failure;
+pub use self::write::write_routes;
 use crate::ServedFleet;
 
 /// Serves the console, and `more` behind the same guard, until `shutdown` and the end of the open requests.

@@ -82,9 +82,9 @@ impl Layer {
     }
 
     /// From SI.
-    pub(crate) fn convert(&mut self, units: UnitSystem) {
+    pub(crate) fn convert(&mut self, units: UnitSystem, atmosphere_kpa: Option<f64>) {
         for (point, track) in &mut self.tracks {
-            let Some(unit) = units.unit_of(point) else { continue };
+            let Some(unit) = units.unit_of(point, atmosphere_kpa) else { continue };
             track.unit = unit.symbol.to_owned();
             let levels = [&mut track.measured, &mut track.expected].into_iter();
             for level in levels.chain(&mut track.spread.0).chain(&mut track.siblings.0).flat_map(|it| &mut it.0) {

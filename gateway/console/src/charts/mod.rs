@@ -110,7 +110,7 @@ impl History {
     }
 
     fn new(mut layers: Vec<Layer>, findings: &Findings, resolution: Resolution, units: UnitSystem) -> Option<Self> {
-        layers.iter_mut().for_each(|layer| layer.convert(units));
+        layers.iter_mut().for_each(|layer| layer.convert(units, findings.atmosphere_kpa));
         let mut points = most_telling(layers.first().filter(|layer| !layer.is_empty())?, findings);
         let points_left_out = points.len().saturating_sub(resolution.points);
         points.truncate(resolution.points);

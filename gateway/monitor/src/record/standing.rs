@@ -22,7 +22,7 @@ impl UnitRecord {
     }
 
     pub(crate) fn outcome(&self, unit: &str, roster: &Roster, now: Millis) -> UnitOutcome {
-        let findings = self.findings(now);
+        let mut findings = self.findings(now);
         let (silence, awaited) = (self.silence(now), &self.baseline.awaited);
         let status = match (Status::of(recent_days(&findings), &findings.incidents), &silence) {
             (Status::Faulty, _) => Status::Faulty,
@@ -34,6 +34,7 @@ impl UnitRecord {
         let mut notes = [&*self.remarks, &self.intake.notes, &findings.notes].concat();
         notes.extend(silence.filter(|_| status == Status::Faulty));
         let group = roster.members.get(unit).map(|member| member.group.clone()).unwrap_or_default();
+        findings.atmosphere_kpa = roster.atmospheres.get(&group).copied();
         let mut outcome = UnitOutcome {
             timezone: roster.zones.get(&group).cloned().unwrap_or_default(),
             group,

@@ -23,6 +23,9 @@ pub(crate) struct Roster {
     /// Whether a unit with no record may have a checkpoint of format 1.
     #[prost(bool, tag = "5")]
     pub inherits: bool,
+    /// The air pressure of each group that states it, in kPa.
+    #[prost(btree_map = "string, double", tag = "20")]
+    pub atmospheres: BTreeMap<String, f64>,
 }
 
 #[derive(Clone, Message, PartialEq)]
@@ -161,6 +164,9 @@ pub(crate) struct Intake {
     /// The fingerprint of the profile that the latest reading went by.
     #[prost(fixed64, tag = "11")]
     pub profile: u64,
+    /// How far its pushed readings have been read.
+    #[prost(bytes = "bytes", tag = "30")]
+    pub pushed: Bytes,
 }
 
 #[derive(Clone, Copy, Message, PartialEq)]

@@ -160,7 +160,7 @@ impl CohortRun {
             next.outbox.append(&mut run.conclude(unit, update));
         }
         if finished.is_empty() && !updates.values().any(|update| update.is_behind) {
-            next.shared_files = self.units[0].source.shared.iter().flat_map(|shared| shared.taken()).sorted().collect();
+            next.shared_files = self.units[0].source.taken_by_group();
         }
 
         // A record that could not be read at all is looked for again next time.

@@ -11,7 +11,7 @@ use crate::days::{Known, Merged, merge};
 use crate::period::{date, day_of, times};
 use crate::record::packs::{Packs, Part};
 use crate::record::stored::UnitRecord;
-use crate::source::{Rows, Wanted};
+use crate::source::{Left, Rows, Wanted};
 use crate::strays::set_aside;
 
 /// The rows of a day with room for more are kept while it is among this many, and no older than this. That covers
@@ -47,6 +47,8 @@ impl Run {
         }
 
         let intake = &mut record.intake;
+        intake.pushed = std::mem::take(&mut rows.pushed);
+        days.partial_days.retain(|_| !unit.source.gives_whole_days());
         let (first, last) = (times(&rows.table).first().copied(), days.entries.last().map(|entry| entry.last_time));
         // Rows that were all set aside are read again with the next ones, which may show them to be right after all.
         if first.is_some() || rows.held.is_none() {
@@ -84,7 +86,8 @@ impl Run {
 
     /// The unit's rows, without those of a wrong clock.
     pub(super) async fn read_believable(&self, unit: &Unit, record: &UnitRecord, wanted: Wanted<'_>) -> Result<Rows> {
-        let mut rows = self.read(unit, wanted, if self.is_fresh { &[] } else { &record.intake.held }).await?;
+        let left = Left { by_files: &record.intake.held, by_pushed: &record.intake.pushed };
+        let mut rows = self.read(unit, wanted, if self.is_fresh { Left::default() } else { left }).await?;
         let known = record.intake.first_row.zip(record.intake.last_row).map(|(first, last)| first..=last);
         let (table, note) = set_aside(std::mem::take(&mut rows.table), known, self.now);
         rows.table = table;

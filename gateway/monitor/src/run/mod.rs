@@ -22,7 +22,7 @@ pub use self::fleet::{Fleet, RunOptions};
 use crate::group::Group;
 use crate::record::Record;
 use crate::record::stored::Roster;
-use crate::source::{Readers, Rows, Source, Wanted};
+use crate::source::{Left, Readers, Rows, Source, Wanted};
 
 /// What all parts of one run share.
 #[derive(Debug)]
@@ -47,14 +47,15 @@ struct Unit {
 }
 
 impl Run {
-    async fn read(&self, unit: &Unit, wanted: Wanted<'_>, held: &[u8]) -> Result<Rows> {
-        self.readers.read(&unit.name, &unit.source, &unit.group.reader, wanted, held).await
+    async fn read(&self, unit: &Unit, wanted: Wanted<'_>, left: Left<'_>) -> Result<Rows> {
+        self.readers.read(&unit.name, &unit.source, &unit.group.reader, wanted, left).await
     }
 
     /// At least the rows from `time` on. A file written before then has no later rows, unless a clock is wrong.
     async fn read_since(&self, unit: &Unit, time: Millis) -> Result<Rows> {
-        let is_any_recent = unit.source.files.iter().any(|file| file.modified >= time);
-        self.read(unit, if is_any_recent { Wanted::WrittenSince(time) } else { Wanted::All }, &[]).await
+        let is_any_recent =
+            unit.source.gives_whole_days() || unit.source.files.iter().any(|file| file.modified >= time);
+        self.read(unit, if is_any_recent { Wanted::WrittenSince(time) } else { Wanted::All }, Left::default()).await
     }
 }
 

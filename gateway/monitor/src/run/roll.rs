@@ -7,7 +7,7 @@ use globset::GlobSet;
 use itertools::Itertools;
 use subcool_core::{Error, Result};
 use subcool_incidents::is_open;
-use subcool_ingest::find_objects;
+use subcool_live::Archive;
 use subcool_proto::ModelKind;
 use subcool_runtime::Channel;
 use subcool_store::expect_kind;
@@ -22,7 +22,7 @@ use crate::place::Place;
 use crate::record::Record;
 use crate::record::generations::Listing;
 use crate::record::stored::Roster;
-use crate::source::{SharedFiles, Source, live_folder};
+use crate::source::{SharedFiles, Source};
 
 pub(super) struct Roll<'a> {
     pub manifest: &'a Manifest,
@@ -39,6 +39,7 @@ struct Found<'a> {
     excluded: GlobSet,
     own_files: BTreeMap<String, Source>,
     shared: Vec<Arc<SharedFiles>>,
+    pushed: Option<Arc<Archive>>,
 }
 
 pub(super) async fn pin_models(manifest: &Manifest, gateway: &Channel) -> Result<PinnedModels> {
@@ -92,15 +93,20 @@ impl<'a> Roll<'a> {
         let mut units = Vec::new();
         let mut members = homes.iter().map(|(unit, &position)| (position, unit.as_str())).into_group_map();
         roster.zones.clear();
+        roster.atmospheres.clear();
         for (position, mut found) in groups.into_iter().enumerate() {
             let members = members.remove(&position).unwrap_or_default();
             self.check(&found, &members).map_err(|error| about(found.entry, error))?;
             roster.enrol(&found.group.name, members.iter().copied());
             let zone = found.group.reader.options().timezone.as_ref();
             roster.zones.extend(zone.map(|zone| (found.group.name.clone(), zone.name().to_owned())));
+            roster.atmospheres.extend(found.group.reader.atmosphere_kpa().map(|kpa| (found.group.name.clone(), kpa)));
             for name in members {
-                let source =
-                    Source { shared: found.shared.clone(), ..found.own_files.remove(name).unwrap_or_default() };
+                let source = Source {
+                    shared: found.shared.clone(),
+                    pushed: found.pushed.clone(),
+                    ..found.own_files.remove(name).unwrap_or_default()
+                };
                 units.push(Unit { name: name.to_owned(), group: Arc::clone(&found.group), source });
             }
         }
@@ -111,23 +117,22 @@ impl<'a> Roll<'a> {
 
     async fn find(&self, entry: &'a GroupEntry, models: &PinnedModels, roster: &Roster) -> Result<Found<'a>> {
         let group = Arc::new(Group::load(entry, self.place, models).await?);
-        let hold_several = group.reader.options().unit_column.is_some();
+        let hold_several = entry.several_units || group.reader.options().unit_column.is_some();
         let mut files = discover(entry, self.place, hold_several).await?;
-        let mut shared = Vec::new();
+        let (mut shared, mut pushed) = (Vec::new(), None);
         if hold_several || entry.live {
             let known = self.shared_files_taken(&group.name, roster).await?;
             if hold_several {
                 let files = std::mem::take(&mut files).into_values().flatten().collect();
                 shared.push(SharedFiles::open(files, group.reader.clone(), &known).await?);
             }
-            if let Some(reader) = &group.live_reader {
-                let glob = format!("{}/**/*.parquet", live_folder(self.manifest.name(), &group.name));
-                let files = find_objects(self.record.folder.store.objects(), &glob).await?;
-                shared.push(SharedFiles::open(files, reader.clone(), &known).await?);
+            if entry.live {
+                let (store, fleet) = (&self.record.folder.store, &self.manifest.name);
+                pushed = Some(Arc::new(Archive::open(store, fleet, &group.name, group.reader.clone(), &known).await?));
             }
         }
-        let own_files = files.into_iter().map(|(unit, files)| (unit, Source { files, shared: Vec::new() })).collect();
-        Ok(Found { entry, group, excluded: excluded(entry)?, own_files, shared })
+        let own_files = files.into_iter().map(|(unit, files)| (unit, Source { files, ..Source::default() })).collect();
+        Ok(Found { entry, group, excluded: excluded(entry)?, own_files, shared, pushed })
     }
 
     /// The fingerprints of the files that every cohort of a group has taken in; rising.
@@ -182,7 +187,11 @@ impl<'a> Roll<'a> {
 
 impl Found<'_> {
     fn units(&self) -> impl Iterator<Item = &String> {
-        self.own_files.keys().chain(self.shared.iter().flat_map(|shared| shared.new.read.keys())).unique()
+        self.own_files
+            .keys()
+            .chain(self.shared.iter().flat_map(|shared| shared.new.read.keys()))
+            .chain(self.pushed.iter().flat_map(|archive| archive.units()))
+            .unique()
     }
 }
 

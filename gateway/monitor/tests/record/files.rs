@@ -211,10 +211,8 @@ async fn units_with_odd_names_are_kept_apart_or_refused_by_name() {
 }
 
 #[tokio::test]
-async fn files_of_several_units_and_pushed_readings_are_read_once() {
-    for (entry, folder) in
-        [("data = 'all/*'\nread.unit_column = 'unit'", "all"), ("live = true", "fleets/site/live/chillers")]
-    {
+async fn files_of_several_units_are_read_once() {
+    for entry in ["data = 'all/*'\nread.unit_column = 'unit'", "data = 'all/*'\nseveral_units = true"] {
         let mut site = Site::new();
         site.manifest = MANIFEST.replace("data = \"data/{unit}/*\"", entry);
         for period in [0..ONSET, ONSET..DAYS] {
@@ -224,7 +222,7 @@ async fn files_of_several_units_and_pushed_readings_are_read_once() {
                 rows.with_columns([names]).unwrap()
             };
             let rows = Table::concat(&[("ch", &*LEAKING), ("sound", &*HEALTHY)].map(named)).unwrap();
-            site.write(&format!("{folder}/{}.parquet", period.start), &rows).await;
+            site.write(&format!("all/{}.parquet", period.start), &rows).await;
             assert_eq!(site.run().await.summary.unwrap().new_rows, rows.rows() as u64);
         }
         let outcome = site.run().await;

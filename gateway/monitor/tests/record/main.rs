@@ -6,5 +6,6 @@ mod actions;
 mod damage;
 mod disturbed;
 mod files;
+mod pushed;
 mod settings;
 mod site;

@@ -97,11 +97,14 @@ impl Detect {
         if units.is_empty() {
             return Err(Error::invalid("no row lies between --from and --to"));
         }
-        let shown = self.shown.units.at(self.reader()?.atmosphere_kpa());
         let findings = units.iter_mut().filter_map(|unit| unit.outcome.findings.as_mut());
-        findings.for_each(|findings| shown.convert_findings(findings));
+        let atmosphere_kpa = self.reader()?.atmosphere_kpa();
+        for findings in findings {
+            findings.atmosphere_kpa = atmosphere_kpa;
+            self.shown.units.convert_findings(findings);
+        }
         if let Some((path, page)) =
-            self.report.as_ref().zip(output.finish(&units, shown, &self.reader()?.zone(), &self.currency)?)
+            self.report.as_ref().zip(output.finish(&units, self.shown.units, &self.reader()?.zone(), &self.currency)?)
         {
             subcool_export::write_file(path, page.as_bytes())?;
         }

@@ -95,7 +95,7 @@ impl Inspect {
     /// All units' readings, with the roles in one order. US units are stated in the headers, so they read back rightly.
     fn clean_table(readings: &Readings, units: ShownUnits) -> Result<Table> {
         let convert = |column: &Column| {
-            let unit = column.point().and_then(|point| units.of(point.role));
+            let unit = units.of(&column.name);
             let Some((unit, numbers)) = unit.zip(column.as_numbers()) else { return column.clone() };
             Column::numbers(format!("{} ({})", column.name, unit.symbol), unit.convert_all(numbers))
         };

@@ -6,7 +6,7 @@ use chrono::{DateTime, SecondsFormat};
 use itertools::Itertools;
 use serde_json::{Value, json};
 use subcool_core::Millis;
-use subcool_hvac::{Equipment, Role};
+use subcool_hvac::Equipment;
 use subcool_incidents::UnitSystem;
 use subcool_ingest::{Report, SensorReport, UnitReadings, UsUnit};
 use subcool_proto::{ListDetectableFaultsRequest, ListDetectableFaultsResponse};
@@ -15,13 +15,13 @@ use subcool_proto::{ListDetectableFaultsRequest, ListDetectableFaultsResponse};
 #[derive(Clone, Copy)]
 pub(super) struct ShownUnits {
     pub system: UnitSystem,
-    pub atmosphere_kpa: f64,
+    pub atmosphere_kpa: Option<f64>,
 }
 
 impl ShownUnits {
     /// `None` where readings are shown as they are.
-    pub(super) fn of(self, role: Role) -> Option<UsUnit> {
-        self.system.at(self.atmosphere_kpa).unit_of(role.name())
+    pub(super) fn of(self, sensor: &str) -> Option<UsUnit> {
+        self.system.unit_of(sensor, self.atmosphere_kpa)
     }
 }
 
@@ -86,7 +86,7 @@ impl Summary {
     pub(super) fn sensors(&self) -> impl Iterator<Item = (&SensorReport, Range)> {
         self.report.sensors.iter().map(|sensor| {
             let range = self.ranges[&sensor.name].clone();
-            let Some(unit) = sensor.role().and_then(|role| self.units.of(role)) else {
+            let Some(unit) = self.units.of(&sensor.name) else {
                 return (sensor, range);
             };
             let (lowest, highest) = (unit.convert(range.lowest), unit.convert(range.highest));
