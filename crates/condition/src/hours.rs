@@ -29,7 +29,7 @@ impl<'a> Hours<'a> {
     pub(crate) fn measured(day: &'a Day) -> Self {
         let point = |trend: &crate::Trend| {
             let means = trend.means.iter().map(|&mean| f64::from(mean)).collect();
-            Some((trend.name.parse().ok()?, means)).filter(|_| trend.means.len() == day.samples.hours.len())
+            (trend.means.len() == day.samples.hours.len()).then_some((trend.name.parse().ok()?, means))
         };
         let points: Vec<_> = day.trends.iter().filter_map(point).collect();
         Self {

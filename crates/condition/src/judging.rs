@@ -97,7 +97,7 @@ impl Unit {
         let obstacle = if channel.is_ready() { State::OutOfRange } else { State::Learning };
         let has_readings = 2 * view.residuals.changes.iter().filter(|it| !it.is_nan()).count() >= errors.len().min(4);
         let (past, siblings) =
-            (Some(compared.past).filter(|_| is_in_range && has_readings), compared.siblings.filter(|_| has_readings));
+            ((is_in_range && has_readings).then_some(compared.past), compared.siblings.filter(|_| has_readings));
         let recent_past = past.as_ref().map(|it| channel.against_past.follow(it, today, hours));
         let recent_siblings = siblings.as_ref().map(|it| channel.against_siblings.follow(it, today, hours));
 
