@@ -95,5 +95,6 @@ fn a_list_of_confirmed_incidents_is_a_file_of_labels() {
     deployment.run("incidents list fleet.toml --all --out incidents.csv");
     let trained = deployment.json(train);
     assert_eq!(trained["model"]["classes"], serde_json::json!(["normal", "schrader_leak"]));
-    assert!(trained["report"]["mean_recall"].as_f64().unwrap() > 0.95, "{trained}");
+    let leak = &trained["report"]["held_out"]["classes"][1];
+    assert!(leak["row_count"].as_f64().unwrap() > 1400.0 && leak["recall"].as_f64().unwrap() > 0.95, "{trained}");
 }

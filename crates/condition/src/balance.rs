@@ -14,6 +14,9 @@ pub(crate) const CHECK: &str = "heat balance";
 const LIMITS: (f64, f64) = (0.16, 0.25);
 /// Below this ΔT, in K, the thermometers' own errors swamp the balance.
 const LEAST_DELTA_T: f64 = 1.5;
+/// The K by which two pairs of ordinary thermometers may put the balance off, and the share of that which [`LIMITS`]
+/// already allow for at a full load.
+const THERMOMETERS: (f64, f64) = (0.3, 0.07);
 /// No water-cooled chiller's COP lies outside these.
 const COP: (f64, f64) = (2.0, 20.0);
 
@@ -21,6 +24,8 @@ const COP: (f64, f64) = (2.0, 20.0);
 pub(crate) struct Balance {
     /// The day's median of the heat given off over the heat taken in.
     ratio: f64,
+    /// How much more of its logarithm the thermometers can explain, at the day's ΔT.
+    allowance: f64,
     hours: f64,
     /// Those in which it is far off, though the day's may be sound.
     pub failed_samples: Vec<usize>,
@@ -39,12 +44,17 @@ impl Balance {
         let mut samples: Vec<_> = hours.running(None).filter(is_loaded).collect();
         let (usual, settled) =
             (median(samples.iter().map(|&it| ratio(it)))?, samples.iter().map(|&it| hours.weight(it)).sum());
+        let delta_t = median(samples.iter().map(|&it| rise[it].max(rise[it] / ratio(it))))?;
+        let allowance = (THERMOMETERS.0 / delta_t - THERMOMETERS.1).max(0.0);
         samples.retain(|&sample| ratio(sample).ln().abs() > LIMITS.0 + LIMITS.1);
-        Some(Self { ratio: usual, hours: settled, failed_samples: samples })
+        Some(Self { ratio: usual, allowance, hours: settled, failed_samples: samples })
     }
 
+    /// What a light load excuses cannot raise a finding, but does not end one.
     pub(crate) fn strength(&self) -> f64 {
-        HOLD + (1.0 - HOLD) * (self.ratio.ln().abs() - LIMITS.0) / (LIMITS.1 - LIMITS.0)
+        let strength = |error: f64| HOLD + (1.0 - HOLD) * (error - LIMITS.0) / (LIMITS.1 - LIMITS.0);
+        let error = self.ratio.ln().abs();
+        strength(error - self.allowance).max(strength(error).min(HOLD))
     }
 
     pub(crate) fn check(&self, blamed: Point) -> Check {

@@ -120,7 +120,7 @@ fn plausibility(pattern: &Pattern, layout: &Layout, residuals: &Residuals) -> f6
         // With a meter, only the meter shows it.
         "low_evaporator_flow"
             if layout.driver(LOAD) == Some(Role::Load)
-                && !pattern.moves().any(|(it, _)| it == Role::ChwFlow.name()) =>
+                && !pattern.moves().any(|(it, _)| it == Role::ChwFlow.name() || it == Role::HwFlow.name()) =>
         {
             UNLIKELY * UNLIKELY
         }

@@ -334,6 +334,8 @@ fn follow_unexplained(episode: &mut Episode, evidence: &Evidence, explained: &[f
     }
     // A plain fault that vanishes from one day to the next has been mended, whatever the weather.
     let is_fair_test = evidence.effort() >= signature.effort - 1.0 || episode.strength >= 1.5 || episode.expects_repair;
-    episode.contradict(hours, if is_fair_test { 1.0 } else { EASY_DAY }, start);
+    // A fault that is older than the record will not have gone by itself.
+    let easy_day = if signature.by_siblings { 0.0 } else { EASY_DAY };
+    episode.contradict(hours, if is_fair_test { 1.0 } else { easy_day }, start);
     None
 }

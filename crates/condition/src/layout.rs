@@ -106,6 +106,9 @@ impl Layout {
         let is_evidence = |role: &Role| match role {
             _ if drivers.contains(&Some(*role)) => false,
             EvapApproach if is_own(EvaporatingTemp) => false,
+            // The loop that is not being served may stand still.
+            ChwFlow if heats && is_own(HwFlow) => false,
+            HwFlow if !heats => false,
             // With a varied flow it follows from the heat balance, and says nothing more.
             CwDeltaT if fan == Some(CwFlow) => false,
             _ => is_own(*role),
@@ -164,5 +167,9 @@ impl Layout {
             self.responses.contains(key) || self.drivers.contains(&Some(*key)) || key.role() == Role::CwDeltaT
         };
         self != other && other.responses.iter().chain(other.drivers.iter().flatten()).all(is_kept)
+    }
+
+    pub(crate) fn condenses_on_water(&self) -> bool {
+        if self.heats { self.serves_water } else { self.sink == Sink::Water }
     }
 }

@@ -2,7 +2,7 @@
 
 use subcool_hvac::Role;
 
-use crate::layout::{Layout, Sink};
+use crate::layout::Layout;
 
 /// Figures are in K, or in shares of the reading for a response that is `proportional`.
 #[derive(Clone, Copy, Debug)]
@@ -20,7 +20,7 @@ pub(crate) struct Tolerance {
 }
 
 /// The roles that are evidence, unless they stand for a condition.
-pub(crate) const RESPONSES: [Role; 18] = {
+pub(crate) const RESPONSES: [Role; 19] = {
     use Role::*;
     [
         Subcooling,
@@ -38,6 +38,7 @@ pub(crate) const RESPONSES: [Role; 18] = {
         CwDeltaT,
         CwFlow,
         ChwFlow,
+        HwFlow,
         EevPosition,
         OilSumpTemp,
         OilFeedTemp,
@@ -48,7 +49,7 @@ pub(crate) const RESPONSES: [Role; 18] = {
 /// ordinary dirt between services moves its saturation temperature by about 0.5 K, and a water tube's by 0.2 K.
 pub(crate) fn tolerance(role: Option<Role>, layout: &Layout) -> Tolerance {
     use Role::*;
-    let on_water = layout.sink == Sink::Water;
+    let on_water = layout.condenses_on_water();
     let high_side = if on_water { 0.25 } else { 0.5 };
     let (drift, scatter, make, harm) = match role {
         Some(Subcooling) if on_water => (0.25, 0.2, 0.5, 0.0),
@@ -66,11 +67,11 @@ pub(crate) fn tolerance(role: Option<Role>, layout: &Layout) -> Tolerance {
         Some(OilSumpTemp | OilFeedTemp) => (0.8, 0.5, 2.0, 1.0),
         Some(Power) => (0.03, 0.025, 0.04, 1.0),
         Some(CwDeltaT) => (0.05, 0.03, 0.06, 1.0),
-        Some(CwFlow | ChwFlow) => (0.035, 0.02, 0.08, -1.0),
+        Some(CwFlow | ChwFlow | HwFlow) => (0.035, 0.02, 0.08, -1.0),
         Some(EevPosition) => (0.04, 0.04, 0.07, 1.0),
         _ => (0.03, 0.02, f64::INFINITY, 0.0),
     };
-    let proportional = matches!(role, Some(Power | CwDeltaT | CwFlow | ChwFlow | EevPosition) | None);
+    let proportional = matches!(role, Some(Power | CwDeltaT | CwFlow | ChwFlow | HwFlow | EevPosition) | None);
     Tolerance { drift, scatter, make, proportional, harm }
 }
 
@@ -78,7 +79,7 @@ pub(crate) fn tolerance(role: Option<Role>, layout: &Layout) -> Tolerance {
 /// factor of e in load.
 pub(crate) fn first_slopes(role: Option<Role>, layout: &Layout) -> [f64; 3] {
     use Role::*;
-    let head = if layout.sink == Sink::Water { 4.0 } else { 6.0 };
+    let head = if layout.condenses_on_water() { 4.0 } else { 6.0 };
     match role {
         Some(CondensingTemp) => [0.9, 0.1, head],
         Some(LiquidLineTemp) => [0.9, 0.1, 0.6 * head],

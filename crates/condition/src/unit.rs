@@ -17,6 +17,7 @@ use crate::siblings::Member;
 use crate::tuning::OUT_OF_RANGE;
 use crate::{Finding, Settings, UnitDay};
 
+const FLOWS: [Role; 3] = [Role::CwFlow, Role::ChwFlow, Role::HwFlow];
 /// A flow is varied on purpose once it has left its level by this share, and come back, on this many days.
 const VARIED_FLOW: (f64, u32) = (0.08, 3);
 /// No fault moves a flow or a power by more than this logarithm while the machine still runs. A meter's scale does.
@@ -44,8 +45,8 @@ pub(crate) struct Unit {
     /// For each measured point, how it moves and its last day.
     habits: BTreeMap<String, (Habits, Millis)>,
     guessed_refrigerant: Option<String>,
-    /// The days on which the chilled water's and the condenser water's flow varied.
-    varied_days: [u32; 2],
+    /// The days on which each of the [`FLOWS`] varied.
+    varied_days: [u32; 3],
 }
 
 /// A unit's day, ready to be judged.
@@ -147,7 +148,7 @@ impl Unit {
     }
 
     fn check_points(&mut self, hours: &Hours) -> Vec<Check> {
-        let mut checks = Vec::new();
+        let (mut checks, heats) = (Vec::new(), hours.samples.modes.contains(&(Mode::Heat as u32)));
         for trend in &hours.day.trends {
             let Ok(point) = trend.name.parse::<Point>() else { continue };
             let settled = hours.running(point.circuit).map(|sample| hours.weight(sample)).sum();
@@ -163,13 +164,16 @@ impl Unit {
                 *last_day = hours.day.start;
             }
             checks.extend(habits.check_alive(point, trend, settled));
-            checks.extend(habits.check_steady(point, trend, settled));
+            // Frost and its clearing swing the suction temperature as far as any valve.
+            if !heats {
+                checks.extend(habits.check_steady(point, trend, settled));
+            }
         }
         checks
     }
 
     fn follow_flows(&mut self, hours: &Hours) {
-        for (role, days) in [Role::ChwFlow, Role::CwFlow].into_iter().zip(&mut self.varied_days) {
+        for (role, days) in FLOWS.into_iter().zip(&mut self.varied_days) {
             let flows: Vec<_> =
                 hours.get(None, role).unwrap_or_default().iter().copied().filter(|it| *it > 0.0).collect();
             let (Some(&first), Some(&last)) = (flows.first(), flows.last()) else { continue };
@@ -251,7 +255,7 @@ impl Unit {
         let letter = circuit.map(Circuit::letter);
         let is_there =
             |point| hours.exactly(point).is_some_and(|values| samples.iter().any(|&it| !values[it].is_nan()));
-        let [varies_chw, varies_cw] = self.varied_days.map(|days| days >= VARIED_FLOW.1);
+        let varied @ [varies_cw, ..] = self.varied_days.map(|days| days >= VARIED_FLOW.1);
         let mut layout = Layout::choose(hours, circuit, mode == Mode::Heat, varies_cw, is_there);
         let plain = settings.patterns.iter().flat_map(|it| it.moves()).map(|(sensor, _)| sensor);
         layout.add_plain(
@@ -287,7 +291,9 @@ impl Unit {
         };
         let (own, class) = (&self.channels[channel], &classes[self.channels[channel].class]);
         let mut observation = class.observe(hours, circuit, &samples, Some(own));
-        if let Some(flow) = class.layout.position(Role::ChwFlow).filter(|_| varies_chw) {
+        for flow in
+            FLOWS.into_iter().zip(varied).filter_map(|(role, varies)| class.layout.position(role).filter(|_| varies))
+        {
             observation.readings.iter_mut().for_each(|readings| readings[flow] = f64::NAN);
         }
         let metering = hours.day.metering.parse().ok().or_else(|| own.likely_metering(&class.layout));

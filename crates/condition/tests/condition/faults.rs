@@ -45,6 +45,8 @@ fn a_heat_pump_is_judged_while_it_heats() {
     for defect in [Charge(0.72), CondenserFouling(0.5), LowEvaporatorFlow(0.35)] {
         follow(&with_faults(winter.clone(), &[(defect, 16)])).assert_names(&[defect.name(Vrf)]);
     }
+    let air_to_water = Unit { mean_outdoor_temp: 3.0, ..unit(Chiller, Variant::HeatPump, 26) };
+    follow(&with_faults(air_to_water, &[(LowEvaporatorFlow(0.35), 16)])).assert_names(&["low_evaporator_flow"]);
 }
 
 #[test]
