@@ -68,7 +68,8 @@ def test_one_trace_runs_from_the_command_through_every_service(subcool, collecto
 
 
 def test_hops_inside_one_process_are_in_the_trace(subcool, collector, fleet):
-    subcool.using(**collector.env(), OTEL_SERVICE_NAME="plant-7").run("detect", fleet.leaking_file)
+    subcool.run("baseline", fleet.healthy_file, "--model=unit")
+    subcool.using(**collector.env(), OTEL_SERVICE_NAME="plant-7").run("detect", fleet.leaking_file, "--model=unit")
     _, trace = trace_of(collector, "detect")
     assert {service for service, _ in trace} == {"plant-7"}
     services = {span.name.split("/")[0] for _, span in trace}

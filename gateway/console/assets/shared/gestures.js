@@ -54,6 +54,9 @@ export function watchGestures(surface, { flat, point, leave, choose, scale, rese
       point(placeOf(event));
     }
   });
+  // Otherwise a quick drag also counts as a fling, and the browser swallows the next tap to stop it.
+  const isZooming = (event) => pressed.size === 2 || isDragging(event.touches[0]);
+  surface.addEventListener("touchmove", (event) => event.cancelable && isZooming(event) && event.preventDefault());
   surface.addEventListener("pointerup", (event) => {
     if (isDragging(event)) choose(boxOf(event));
     release(event);
