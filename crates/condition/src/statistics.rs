@@ -22,18 +22,15 @@ fn median_in_place(values: &mut [f64]) -> Option<f64> {
 }
 
 /// Adds in four lanes, which the processor works at once.
+#[inline(always)]
 pub(crate) fn sum_and_count(values: &[f64]) -> (f64, f64) {
-    let (mut sums, mut counts) = ([0.0; 4], [0.0; 4]);
-    let mut add = |values: &[f64]| {
-        for ((sum, count), &value) in sums.iter_mut().zip(&mut counts).zip(values) {
-            *sum += if value.is_nan() { 0.0 } else { value };
-            *count += if value.is_nan() { 0.0 } else { 1.0 };
-        }
-    };
-    let (lanes, rest) = values.as_chunks::<4>();
-    lanes.iter().for_each(|lane| add(lane));
-    add(rest);
-    (sums.iter().sum(), counts.iter().sum())
+    let present = |value: f64| if value.is_nan() { 0.0 } else { value };
+    let ((lanes, rest), mut sums) = (values.as_chunks::<4>(), [0.0; 4]);
+    for lane in lanes {
+        sums = std::array::from_fn(|it| sums[it] + present(lane[it]));
+    }
+    let sum = sums.iter().sum::<f64>() + rest.iter().copied().map(present).sum::<f64>();
+    (sum, values.iter().filter(|value| !value.is_nan()).count() as f64)
 }
 
 /// The mean of `(value, weight)` pairs; NaN if they weigh nothing.

@@ -18,22 +18,20 @@ pub(crate) struct Axis {
     pub times: Vec<Millis>,
     /// Where each row of each frame goes, or `Table::NO_ROW`.
     pub places: Vec<Vec<usize>>,
-    /// Whether there is one frame, and it is the axis as it stands.
+    /// Whether the frames, one after another, are the axis as they stand.
     is_unchanged: bool,
     /// The times at which a sensor has two different readings.
     conflicts: Vec<usize>,
 }
 
 impl Axis {
-    pub(crate) fn new(mut frames: Vec<Vec<Millis>>) -> Self {
-        if let [times] = &mut frames[..]
-            && times.first() != Some(&NO_TIME)
-            && times.is_sorted_by(|a, b| a < b)
-        {
-            let places = vec![(0..times.len()).collect()];
-            return Self { times: std::mem::take(times), places, is_unchanged: true, conflicts: Vec::new() };
-        }
+    pub(crate) fn new(frames: Vec<Vec<Millis>>) -> Self {
         let mut times = frames.concat();
+        if times.first() != Some(&NO_TIME) && times.is_sorted_by(|a, b| a < b) {
+            let mut rows = 0..;
+            let places = frames.iter().map(|frame| rows.by_ref().take(frame.len()).collect()).collect();
+            return Self { times, places, is_unchanged: true, conflicts: Vec::new() };
+        }
         times.retain(|&time| time != NO_TIME);
         // The stable sort is quick on runs that are in order already.
         times.sort();
@@ -46,8 +44,12 @@ impl Axis {
     ///
     /// Different readings at one time are all dropped, so that the order of the rows makes no difference.
     pub(crate) fn place(&mut self, mut parts: Vec<(usize, Vec<f64>)>) -> Vec<f64> {
-        if self.is_unchanged {
-            return parts.swap_remove(0).1;
+        if self.is_unchanged && parts.iter().map(|(frame, _)| *frame).eq(0..self.places.len()) {
+            let mut parts = parts.drain(..).map(|(_, readings)| readings);
+            let mut placed = parts.next().unwrap_or_default();
+            placed.reserve_exact(self.times.len().saturating_sub(placed.len()));
+            parts.for_each(|readings| placed.extend(readings));
+            return placed;
         }
         let (mut placed, mut conflicts) = (vec![f64::NAN; self.times.len()], Vec::new());
         for (frame, readings) in parts {

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use subcool_core::{HOUR, MINUTE, Millis, SECOND, State};
 use subcool_hvac::{Circuit, Part, Point, Quantity, Role, is_error_code};
+use subcool_numerics::vectorised;
 use subcool_table::{Column, Table};
 
 use super::Row;
@@ -14,7 +15,7 @@ use crate::statistics::sum_and_count;
 /// Columns with no role are kept for charts and for users' own patterns, up to this many.
 const MAX_PLAIN: usize = 32;
 /// No machine has this many temperatures at exactly 0 °C or 0 °F at once; a logger in an outage does.
-const ZEROS_IN_AN_OUTAGE: f64 = 3.0;
+const ZEROS_IN_AN_OUTAGE: u64 = 3;
 const ZERO_FAHRENHEIT: f64 = -160.0 / 9.0;
 /// A logger that repeats a whole row for this long has frozen.
 const FROZEN_LOGGER: f32 = 3.0 * HOUR as f32;
@@ -55,7 +56,10 @@ impl<'a> Columns<'a> {
                 impossible: Vec::new(),
                 dead: 0.0,
             };
-            if values.iter().fold(false, |any, &value| any | is_suspect(value)) {
+            if vectorised(
+                #[inline(always)]
+                || values.iter().filter(|&&value| is_suspect(value)).count() > 0,
+            ) {
                 let is_false = |value: f64| value < low || value > high || is_error_code(value);
                 for (row, value) in
                     readings.values.to_mut().iter_mut().enumerate().filter(|(_, value)| is_false(**value))
@@ -97,22 +101,26 @@ impl<'a> Columns<'a> {
 
     /// Makes bad data of the rows in which the logger wrote zeros, or repeated itself.
     pub(super) fn mark_outages(&self, rows: &mut [Row]) {
-        // Both are floats, as wide as the readings, so that the loops run several rows at once.
-        let (mut zeros, mut moves) = (vec![0.0; rows.len()], vec![0.0; rows.len()]);
-        let measured = self.0.iter().filter_map(|it| Some((it.point?.role, &it.values)));
-        for (role, values) in measured.filter(|(role, _)| role.quantity() != Quantity::Unitless) {
-            if role.quantity() == Quantity::Temperature {
-                let is_zero = |value: f64| (value == 0.0) | ((value - ZERO_FAHRENHEIT).abs() < 1e-6);
-                zeros.iter_mut().zip(&**values).for_each(|(zeros, &it)| *zeros += if is_zero(it) { 1.0 } else { 0.0 });
-            }
-            let pairs = values.iter().zip(&values[1..]);
-            moves[1..]
-                .iter_mut()
-                .zip(pairs)
-                .for_each(|(moves, (a, b))| *moves += if (a - b).abs() > 0.0 { 1.0 } else { 0.0 });
+        // Both are as wide as the readings, so that the loops run several rows at once.
+        let (mut zeros, mut moves) = (vec![0_u64; rows.len()], vec![0_u64; rows.len()]);
+        let measured = self.0.iter().filter_map(|it| Some((it.point?.role.quantity(), &*it.values)));
+        for (quantity, values) in measured.filter(|(quantity, _)| *quantity != Quantity::Unitless) {
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (zeros, &value) in
+                        zeros.iter_mut().zip(if quantity == Quantity::Temperature { values } else { &[] })
+                    {
+                        *zeros += u64::from((value == 0.0) | ((value - ZERO_FAHRENHEIT).abs() < 1e-6));
+                    }
+                    for (moves, (before, after)) in moves[1..].iter_mut().zip(values.iter().zip(&values[1..])) {
+                        *moves += u64::from((before - after).abs() > 0.0);
+                    }
+                },
+            );
         }
         let mut start = 0;
-        for stretch in moves.chunk_by(|_, &moves| moves == 0.0) {
+        for stretch in moves.chunk_by(|_, &moves| moves == 0) {
             let (rows, zeros) = (&mut rows[start..start + stretch.len()], &zeros[start..]);
             let is_frozen = rows.iter().map(|row| row.observed).sum::<f32>() > FROZEN_LOGGER;
             for (row, &zeros) in rows.iter_mut().zip(zeros) {
@@ -138,16 +146,21 @@ impl<'a> Columns<'a> {
             rows.windows(3).map(|near| if near.iter().all(is_settled) { 0.0 } else { f64::NAN }).collect();
         let lengths: Vec<f32> =
             stretches.iter().map(|(stretch, _)| rows[stretch.clone()].iter().map(|row| row.observed).sum()).collect();
-        let mut scratch = Vec::new();
+        let mut scratch = vec![0.0; amid_settled.len()];
         let trend = |mut readings: Readings| {
             let measured = readings.point.map(|it| it.role).filter(|role| role.part() != Part::Control);
             let swing =
                 measured.map_or(f32::NAN, |role| readings.drop_outliers(role.quantity(), &amid_settled, &mut scratch));
             let mut sums = vec![(0.0, 0.0); samples];
-            for (stretch, sample) in stretches {
-                let (sum, count) = sum_and_count(&readings.values[stretch.clone()]);
-                sums[*sample] = (sums[*sample].0 + sum, sums[*sample].1 + count);
-            }
+            vectorised(
+                #[inline(always)]
+                || {
+                    for (stretch, sample) in stretches {
+                        let (sum, count) = sum_and_count(&readings.values[stretch.clone()]);
+                        sums[*sample] = (sums[*sample].0 + sum, sums[*sample].1 + count);
+                    }
+                },
+            );
             let running = readings.impossible.iter().map(|&row| &rows[row]).filter(|row| row.circuits != 0);
             let impossible: f32 = running.map(|row| row.observed).sum();
             // A code has no mean.
@@ -168,20 +181,24 @@ impl<'a> Columns<'a> {
 
 impl Readings<'_> {
     /// Empties lone outliers among settled rows, and gives the swing of the rest.
-    fn drop_outliers(&mut self, quantity: Quantity, amid_settled: &[f64], distances: &mut Vec<f64>) -> f32 {
+    fn drop_outliers(&mut self, quantity: Quantity, amid_settled: &[f64], distances: &mut [f64]) -> f32 {
         let is_thermal = matches!(quantity, Quantity::Temperature | Quantity::TemperatureDifference);
         let (fixed, share) = if is_thermal { (OUTLIER.0, 0.0) } else { (1e-3, OUTLIER.1) };
         let from = |row: usize| self.values.get(row..).unwrap_or_default();
-        let (mut is_any_far, mut outliers) = (false, Vec::new());
-        distances.clear();
-        distances.extend(from(0).iter().zip(from(1)).zip(from(2)).zip(amid_settled).map(|(((a, b), c), mask)| {
-            let level = (a + c) / 2.0;
-            let distance = (b - level).abs() + mask;
-            let is_far = distance > fixed + share * level.abs();
-            is_any_far |= is_far;
-            if is_far { -distance } else { distance }
-        }));
-        if is_any_far {
+        let (near, mut outliers) = (from(0).iter().zip(from(1)).zip(from(2)).zip(amid_settled), Vec::new());
+        // One that is too far is marked by its sign.
+        let far = vectorised(
+            #[inline(always)]
+            || {
+                for (slot, (((before, reading), after), mask)) in distances.iter_mut().zip(near) {
+                    let level = (before + after) / 2.0;
+                    let distance = (reading - level).abs() + mask;
+                    *slot = if distance > fixed + share * level.abs() { -distance } else { distance };
+                }
+                distances.iter().filter(|&&distance| distance < 0.0).count()
+            },
+        );
+        if far > 0 {
             for (before, distance) in distances.iter_mut().enumerate().filter(|(_, it)| **it < 0.0) {
                 let is_lone = (self.values[before + 2] - self.values[before]).abs() < -*distance / 2.0;
                 outliers.extend(is_lone.then_some(before + 1));
@@ -190,7 +207,10 @@ impl Readings<'_> {
         }
         outliers.iter().for_each(|&row| self.values.to_mut()[row] = f64::NAN);
         self.dropped += outliers.len() as u32;
-        let (sum, count) = sum_and_count(distances);
+        let (sum, count) = vectorised(
+            #[inline(always)]
+            || sum_and_count(distances),
+        );
         if count < MIN_ROWS_FOR_SWING { f32::NAN } else { (sum / count) as f32 }
     }
 }

@@ -22,6 +22,12 @@ struct Ballot {
     point: Option<Point>,
 }
 
+/// `margins` are above 0 where the sign says that it runs.
+fn cast(sign: RunSign, point: Option<Point>, margins: impl Iterator<Item = f64>) -> Ballot {
+    let (yes, no) = (sign.votes(true), sign.votes(false));
+    Ballot { votes: margins.map(|margin| i8::from(margin > 0.0) * yes + i8::from(margin <= 0.0) * no).collect(), point }
+}
+
 /// Sets each row's `circuits`, and its state to `Off` or `BadData` unless one runs.
 pub(super) fn vote(columns: &mut Columns, rows: &mut [Row]) {
     let circuits = columns.circuits();
@@ -62,13 +68,6 @@ pub(super) fn vote(columns: &mut Columns, rows: &mut [Row]) {
 
 fn ballots(columns: &Columns, circuit: Option<Circuit>) -> Vec<Ballot> {
     let get = |role| columns.get(Point { circuit, role });
-    let cast = |sign: RunSign, point, margins: &mut dyn Iterator<Item = f64>| {
-        let (yes, no) = (sign.votes(true), sign.votes(false));
-        Ballot {
-            votes: margins.map(|margin| i8::from(margin > 0.0) * yes + i8::from(margin <= 0.0) * no).collect(),
-            point,
-        }
-    };
     let readings = [
         (RunSign::Status, [Role::RunStatus, Role::CompressorsRunning], 0.0),
         (RunSign::Speed, [Role::CompressorSpeed; 2], NOTHING),
@@ -79,7 +78,7 @@ fn ballots(columns: &Columns, circuit: Option<Circuit>) -> Vec<Ballot> {
     for (sign, roles, share) in readings {
         let Some((role, values)) = roles.into_iter().find_map(|role| Some((role, get(role)?))) else { continue };
         let least = (share * peak(values)).max(if sign == RunSign::Status { 0.5 } else { 1e-3 });
-        ballots.push(cast(sign, Some(Point { circuit, role }), &mut values.iter().map(|value| value - least)));
+        ballots.push(cast(sign, Some(Point { circuit, role }), values.iter().map(|value| value - least)));
     }
     if let Some((high, low)) = get(Role::DischargePressure).zip(get(Role::SuctionPressure)) {
         // Pressures take minutes to equalise, so alone they must be well on the way to their running ratio.
@@ -89,9 +88,9 @@ fn ballots(columns: &Columns, circuit: Option<Circuit>) -> Vec<Ballot> {
         } else {
             EQUALISED
         };
-        ballots.push(cast(RunSign::Lift, None, &mut ratios().map(|ratio| ratio - least)));
+        ballots.push(cast(RunSign::Lift, None, ratios().map(|ratio| ratio - least)));
     } else if let Some((high, low)) = get(Role::CondensingTemp).zip(get(Role::EvaporatingTemp)) {
-        ballots.push(cast(RunSign::Lift, None, &mut high.iter().zip(low).map(|(high, low)| high - low - NO_LIFT)));
+        ballots.push(cast(RunSign::Lift, None, high.iter().zip(low).map(|(high, low)| high - low - NO_LIFT)));
     }
     let exchanger = RunSign::EXCHANGERS
         .into_iter()
@@ -102,7 +101,7 @@ fn ballots(columns: &Columns, circuit: Option<Circuit>) -> Vec<Ballot> {
             Some(flow) if flow[row] <= trickle => -1.0,
             _ => (warm[row] - cold[row]).abs() - least,
         };
-        ballots.push(cast(RunSign::HeatMoved, None, &mut (0..warm.len()).map(margin)));
+        ballots.push(cast(RunSign::HeatMoved, None, (0..warm.len()).map(margin)));
     }
     ballots
 }
@@ -139,6 +138,11 @@ fn set_dry_meter_aside(columns: &mut Columns, role: Role, rows: &[Row]) {
 /// The highest level that three readings in a row reach, so that one wild reading does not set it.
 fn peak(values: &[f64]) -> f64 {
     let lesser = |a: f64, b: f64| if a < b { a } else { b };
-    let lasting = values.windows(3).map(|it| lesser(lesser(it[0], it[1]), it[2]));
-    lasting.fold(0.0, |peak, level| if level > peak { level } else { peak })
+    let mut peak = 0.0;
+    for near in values.windows(3) {
+        if near[1] > peak {
+            peak = lesser(lesser(near[0], near[1]), near[2]).max(peak);
+        }
+    }
+    peak
 }

@@ -139,13 +139,13 @@ fn to_grid(batch: &RecordBatch, layout: &Layout, is_utc: bool) -> Result<Grid> {
 fn stamps(array: &ArrayRef, time_of_day: Option<&ArrayRef>, is_utc: bool) -> Result<Vec<Stamp>> {
     Ok(match (array.data_type(), time_of_day) {
         (DataType::Timestamp(unit, zone), None) => {
-            let (times, parts) = match unit {
-                TimeUnit::Second => (1000, 1),
-                TimeUnit::Millisecond => (1, 1),
-                TimeUnit::Microsecond => (1, 1000),
-                TimeUnit::Nanosecond => (1, 1_000_000),
+            // A division by a constant is several times as fast.
+            let millis = |count: i64| match unit {
+                TimeUnit::Second => count.saturating_mul(1000),
+                TimeUnit::Millisecond => count,
+                TimeUnit::Microsecond => count.div_euclid(1000),
+                TimeUnit::Nanosecond => count.div_euclid(1_000_000),
             };
-            let millis = |count: i64| count.saturating_mul(times).div_euclid(parts);
             let is_instant = is_utc || zone.is_some();
             let stamp = |count| if is_instant { Stamp::Instant(millis(count)) } else { Stamp::Wall(millis(count)) };
             let counts = convert(array, &DataType::Int64)?;
