@@ -10,7 +10,7 @@ use crate::layout::{FAN, INNER, LOAD, Layout, OUTER};
 use crate::model::{Lesson, Model};
 use crate::residuals::{Recent, Residuals};
 use crate::responses::{Tolerance, tolerance};
-use crate::statistics::{centre_and_spread, weighted_mean};
+use crate::statistics::{Few, centre_and_spread, weighted_mean};
 use crate::terms::{self, Conditions};
 use crate::tuning::*;
 
@@ -90,7 +90,7 @@ impl Class {
         self.layout == other.layout && self.origin.iter().zip(other.origin).all(|(a, b)| (a - b).abs() < SAME_SCALE)
     }
 
-    pub(crate) fn tolerances(&self) -> Vec<Tolerance> {
+    pub(crate) fn tolerances(&self) -> Few<Tolerance> {
         self.layout.roles().map(|role| tolerance(role, &self.layout)).collect()
     }
 

@@ -84,7 +84,8 @@ impl<'a> Hours<'a> {
 
     /// The median of the day's samples.
     pub(crate) fn usual(&self, circuit: Option<Circuit>, role: Role) -> Option<f64> {
-        median(self.running(circuit).map(|sample| self.get(circuit, role).map_or(f64::NAN, |values| values[sample])))
+        let values = self.get(circuit, role)?;
+        median(self.running(circuit).map(|sample| values[sample]))
     }
 
     /// The samples in which the circuit ran.

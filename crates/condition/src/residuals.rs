@@ -6,7 +6,7 @@ use subcool_hvac::Role;
 
 use crate::layout::Layout;
 use crate::model::{add_scaled, dot};
-use crate::statistics::centre_and_spread;
+use crate::statistics::{Few, centre_and_spread};
 use crate::tuning::MEMORY_HOURS;
 
 /// After this long with no verdict, what was seen before says nothing of today.
@@ -49,8 +49,8 @@ impl Residuals {
         let scale = |(response, weight): (usize, f64)| {
             if is_there(response) { weight / self.deviations[response] } else { 0.0 }
         };
-        let scales: Vec<_> = independence(layout).enumerate().map(scale).collect();
-        let scaled = |value: &dyn Fn(usize) -> f64| -> Vec<_> {
+        let scales: Few = independence(layout).enumerate().map(scale).collect();
+        let scaled = |value: &dyn Fn(usize) -> f64| -> Few {
             scales
                 .iter()
                 .enumerate()
@@ -58,7 +58,8 @@ impl Residuals {
                 .collect()
         };
         // Each disturbance in turn is whitened out of the two, and out of the disturbances that are left.
-        let mut vectors = vec![scaled(&|it| signature[it]), scaled(&change)];
+        let mut vectors = Vec::with_capacity(2 + self.disturbances.len());
+        vectors.extend([scaled(&|it| signature[it]), scaled(&change)]);
         vectors.extend(self.disturbances.iter().map(|disturbance| scaled(&|it| disturbance[it])));
         while let Some(disturbance) = (vectors.len() > 2).then(|| vectors.pop()).flatten() {
             let root = (1.0 + dot(&disturbance, &disturbance)).sqrt();
@@ -74,7 +75,7 @@ impl Residuals {
     /// The changes without what the disturbances could have done, and their spreads in the samples that are `calm`.
     /// A spread of too few samples is NaN.
     pub(crate) fn calm(&self, calm: impl Iterator<Item = bool> + Clone) -> (Vec<f64>, Vec<f64>) {
-        let scaled = |values: &[f64]| -> Vec<_> {
+        let scaled = |values: &[f64]| -> Few {
             values
                 .iter()
                 .zip(&self.deviations)

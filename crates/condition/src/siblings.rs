@@ -6,7 +6,7 @@ use subcool_hvac::{Metering, Role};
 
 use crate::channel::{Channel, Class, HUMIDITY, Observation};
 use crate::residuals::Residuals;
-use crate::statistics::{centre_and_spread, median};
+use crate::statistics::{Few, centre_and_spread, median};
 use crate::tuning::*;
 
 /// One channel on the day that is being judged.
@@ -69,11 +69,11 @@ pub(crate) fn compare<'a>(class: &Class, own: Member, others: impl Iterator<Item
 /// `None` if they are not of one make, or if the circuit is like a minority of them, which are then another.
 fn against_siblings(class: &Class, own: Member, siblings: &[Member], shared: &[f64]) -> Option<Residuals> {
     let (terms, hours) = (&own.observation.mean_terms, own.observation.hours);
-    let (mut expected, mut deviations, mut offsets) = (Vec::new(), Vec::new(), vec![Vec::new(); siblings.len()]);
+    let (mut expected, mut deviations, mut offsets) = (Vec::new(), Vec::new(), vec![Few::new(); siblings.len()]);
     // The spread of a few is itself uncertain.
     let margin = 1.0 + 3.0 / siblings.len() as f64;
     for (response, tolerance) in class.tolerances().iter().enumerate() {
-        let said: Vec<_> = siblings.iter().map(|it| it.channel.model.predict(response, terms)).collect();
+        let said: Few = siblings.iter().map(|it| it.channel.model.predict(response, terms)).collect();
         let (centre, spread) = centre_and_spread(said.iter().copied()).unwrap_or((f64::NAN, f64::NAN));
         if spread > UNLIKE * tolerance.make {
             return None;
@@ -84,7 +84,7 @@ fn against_siblings(class: &Class, own: Member, siblings: &[Member], shared: &[f
         deviations.push((margin * spread).max(tolerance.make).hypot(noise));
     }
     let residuals = own.residuals.against(expected, deviations);
-    let is_alike = |offsets: &&Vec<f64>| residuals.along(&class.layout, &residuals.changes, |it| offsets[it]).0 > 0.6;
+    let is_alike = |offsets: &&Few| residuals.along(&class.layout, &residuals.changes, |it| offsets[it]).0 > 0.6;
     let is_far = residuals.distance(&class.layout, &residuals.changes) > HOLD * THRESHOLD;
     let is_another_make = is_far && offsets.iter().filter(is_alike).count() >= (siblings.len() / 4).max(2);
     (!is_another_make).then_some(residuals)

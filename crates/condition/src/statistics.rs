@@ -1,15 +1,20 @@
 //! Summaries that a few wrong values cannot move far. They skip NaN.
 
+use smallvec::SmallVec;
+
+/// A day's samples, or a circuit's responses, with no trip to the allocator.
+pub(crate) type Few<T = f64> = SmallVec<[T; 32]>;
+
 /// Turns the median distance from the median into a normal variable's standard deviation.
 const MAD_TO_DEVIATION: f64 = 1.4826;
 
 pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    median_in_place(&mut values.into_iter().filter(|value| !value.is_nan()).collect::<Vec<_>>())
+    median_in_place(&mut values.into_iter().filter(|value| !value.is_nan()).collect::<Few>())
 }
 
 /// The median, and the standard deviation that the distances from it suggest.
 pub(crate) fn centre_and_spread(values: impl IntoIterator<Item = f64>) -> Option<(f64, f64)> {
-    let mut values: Vec<_> = values.into_iter().filter(|value| !value.is_nan()).collect();
+    let mut values: Few = values.into_iter().filter(|value| !value.is_nan()).collect();
     let centre = median_in_place(&mut values)?;
     values.iter_mut().for_each(|value| *value = (*value - centre).abs());
     Some((centre, MAD_TO_DEVIATION * median_in_place(&mut values)?))

@@ -58,14 +58,19 @@ pub(crate) struct Term {
 
 impl<'a> Matcher<'a> {
     pub fn new(patterns: &[&'a Pattern], is_fitted: impl Fn(&str) -> bool) -> Self {
-        let mut sensors: Vec<_> = patterns.iter().flat_map(|it| it.moves()).map(|(sensor, _)| sensor).collect();
-        sensors.sort_unstable();
-        sensors.dedup();
+        // Some twenty names come hundreds of times, and most that differ do so in length, which is quick to see.
+        let mut sensors = Vec::with_capacity(32);
+        for (sensor, _) in patterns.iter().flat_map(|it| it.moves()) {
+            if !sensors.contains(&sensor) {
+                sensors.push(sensor);
+            }
+        }
         sensors.retain(|sensor| is_fitted(sensor));
+        sensors.sort_unstable();
         let lay = |&pattern: &&'a Pattern| {
             let mut moves = vec![Move::default(); sensors.len()];
             for (sensor, change) in pattern.moves() {
-                sensors.binary_search(&sensor).into_iter().for_each(|index| moves[index] = change);
+                sensors.iter().position(|it| *it == sensor).into_iter().for_each(|index| moves[index] = change);
             }
             (pattern, moves)
         };

@@ -15,6 +15,7 @@ use http_body::Frame;
 use opentelemetry::Context;
 use opentelemetry::context::FutureExt;
 use tokio::time::{Sleep, sleep_until};
+use tokio_util::task::AbortOnDropHandle;
 use tonic::Status;
 use tonic::body::Body;
 
@@ -25,6 +26,13 @@ use crate::telemetry::CallRecord;
 /// Keeps `future` in the current call's trace and under its deadline, though it is spawned as a task of its own.
 pub fn in_this_call<F: Future>(future: F) -> impl Future<Output = F::Output> {
     future.with_current_context()
+}
+
+/// Runs `task` in the current call, on any thread, for as long as its result is wanted.
+pub async fn spawn<T: Send + 'static>(
+    task: impl Future<Output = subcool_core::Result<T>> + Send + 'static,
+) -> subcool_core::Result<T> {
+    AbortOnDropHandle::new(tokio::spawn(in_this_call(task))).await.map_err(subcool_core::Error::internal)?
 }
 
 pub(crate) struct Call {

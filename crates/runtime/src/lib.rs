@@ -21,7 +21,7 @@ mod status;
 mod telemetry;
 mod tokens;
 
-pub use call::in_this_call;
+pub use call::{in_this_call, spawn};
 pub use caller::{Caller, Right};
 pub use client::{Channel, Credentials, Resolver};
 pub use job::{Replies, Upload, call_job, serve_job};

@@ -20,19 +20,19 @@ const LEAD_IN: Millis = 28 * DAY;
 /// A frozen baseline keeps no expected values, so this much of the end of a unit's files is judged again for them.
 const JUDGED_AGAIN: Millis = 91 * DAY;
 
-pub(crate) struct Archive<'a> {
+pub(crate) struct Archive {
     record: Record,
-    files: Option<&'a Fleet>,
+    files: Option<Arc<Fleet>>,
     resolution: Resolution,
     units: UnitSystem,
     /// Siblings share most of their siblings.
     verdicts: Mutex<HashMap<(String, Millis), Arc<Verdicts>>>,
 }
 
-impl<'a> Archive<'a> {
+impl Archive {
     pub(crate) async fn new(
         record: &Record,
-        files: Option<&'a Fleet>,
+        files: Option<Arc<Fleet>>,
         resolution: Resolution,
         units: UnitSystem,
     ) -> Result<Self> {
@@ -58,7 +58,7 @@ impl<'a> Archive<'a> {
 
     /// `None` for a unit with no frozen baseline, or whose files are gone or unreadable. Its stored days then serve.
     async fn judged_again(&self, unit: &str, findings: &Findings) -> Option<History> {
-        let files = self.files.filter(|_| !findings.model.is_empty())?;
+        let files = self.files.as_ref().filter(|_| !findings.model.is_empty())?;
         let period = start(findings, Some(JUDGED_AGAIN))..Millis::MAX;
         let (evidence, results, readings) = files.detail(unit, &findings.model, period).await.ok()?;
         let mut rows = Thinner::new(self.resolution.spans);
@@ -71,8 +71,7 @@ impl<'a> Archive<'a> {
         if let Some(verdicts) = known().get(&key) {
             return Ok(Arc::clone(verdicts));
         }
-        let days = self.record.days(unit, from..Millis::MAX).await?;
-        let verdicts = Arc::new(days.into_iter().map(|it| (it.day.start, it.verdict)).collect());
+        let verdicts = Arc::new(self.record.verdicts(unit, from..Millis::MAX).await?.into_iter().collect());
         known().insert(key, Arc::clone(&verdicts));
         Ok(verdicts)
     }

@@ -1,12 +1,15 @@
 //! The pages of a fleet run and of `detect`, as files.
 
-use futures::{StreamExt, stream};
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use subcool_core::Result;
 use subcool_incidents::UnitSystem;
 use subcool_monitor::Fleet;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{FleetOutcome, FleetSummary, UnitOutcome, UnitStatus};
+use subcool_runtime::spawn;
 
 use crate::archive::Archive;
 use crate::charts::{History, Resolution, Thinner};
@@ -24,11 +27,15 @@ pub async fn fleet_run(outcome: &FleetOutcome, fleet: &Fleet, units: UnitSystem,
     if outcome.units.iter().all(|unit| unit.findings.is_none()) {
         return page.render();
     }
-    let archive = Archive::new(fleet.record(), Some(fleet), Resolution::among(outcome.units.len()), units).await?;
+    let (resolution, now) = (Resolution::among(outcome.units.len()), fleet.start());
+    let archive = Arc::new(Archive::new(fleet.record(), Some(Arc::new(fleet.clone())), resolution, units).await?);
     let charted = outcome.units.iter().enumerate().filter(|(_, unit)| unit.findings.is_some()).take(CHARTED_UNITS);
-    let reads = charted.map(async |(place, unit)| (place, archive.unit(unit, fleet.start()).await)).collect_vec();
-    let mut reads = stream::iter(reads).buffer_unordered(CHARTED_AT_ONCE);
-    while let Some((place, read)) = reads.next().await {
+    let read = |(place, unit): (usize, &UnitOutcome)| {
+        let (archive, unit) = (Arc::clone(&archive), unit.clone());
+        spawn(async move { Ok((place, archive.unit(&unit, now).await)) })
+    };
+    let mut reads = stream::iter(charted.map(read).collect_vec()).buffer_unordered(CHARTED_AT_ONCE);
+    while let Some((place, read)) = reads.try_next().await? {
         match read {
             Ok((timeline, history)) => page.units[place].fill_in(&outcome.units[place], &timeline, history),
             Err(error) if error.is_transient() => return Err(error),

@@ -132,7 +132,7 @@ impl Console {
     pub async fn unit(&self, name: &str) -> Result<impl Serialize + use<>> {
         let (snapshot, files) = (self.snapshot().await?, self.files());
         let outcome = snapshot.unit(name)?;
-        let archive = Archive::new(&self.record, files.as_deref(), Resolution::SERVED, self.units).await?;
+        let archive = Archive::new(&self.record, files, Resolution::SERVED, self.units).await?;
         let (timeline, history) = archive.unit(outcome, snapshot.made).await?;
         let mut unit = Unit::new(outcome, &snapshot.days, usize::MAX);
         unit.fill_in(outcome, &timeline, history);

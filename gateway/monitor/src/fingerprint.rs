@@ -23,7 +23,7 @@ pub(crate) fn rows_fingerprint(rows: &Table) -> u64 {
         let sensor = column.name.bytes().fold(0_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
         let mix = |(&time, &value): (&i64, &f64)| {
             let product = u128::from(value.to_bits() ^ sensor) * u128::from(time.cast_unsigned() | 1 << 63);
-            ((product >> 64) as u64 ^ product as u64) * u64::from(!value.is_nan())
+            if value.is_nan() { 0 } else { (product >> 64) as u64 ^ product as u64 }
         };
         times.iter().zip(values.iter()).map(mix).fold(0, u64::wrapping_add)
     };

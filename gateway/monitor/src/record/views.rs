@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::stored::Entry;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
+use subcool_condition::Verdict;
 use subcool_core::{Error, Millis, Result};
 use subcool_incidents::check_action;
 use subcool_proto::{Action, ActionKind, Event, FleetOutcome, GetIncidentResponse, UnitOutcome};
@@ -72,9 +74,18 @@ impl Record {
 
     /// The days of a unit's history that `period` touches, rising.
     pub async fn days(&self, unit: &str, period: Range<Millis>) -> Result<Vec<JudgedDay>> {
-        let record = self.standing(&*self.known_roster().await?, unit, 0, 0).await?;
-        let entries = record.entries(&Packs::for_one_unit(&self.folder), period).await?;
+        let entries = self.entries(unit, period).await?;
         entries.iter().map(|it| Ok(JudgedDay { day: it.decode_day()?, verdict: it.decode_verdict()? })).collect()
+    }
+
+    /// As [`days`](Self::days), but only each day's verdict, by its start.
+    pub async fn verdicts(&self, unit: &str, period: Range<Millis>) -> Result<Vec<(Millis, Verdict)>> {
+        self.entries(unit, period).await?.iter().map(|it| Ok((it.start, it.decode_verdict()?))).collect()
+    }
+
+    async fn entries(&self, unit: &str, period: Range<Millis>) -> Result<Vec<Entry>> {
+        let record = self.standing(&*self.known_roster().await?, unit, 0, 0).await?;
+        record.entries(&Packs::for_one_unit(&self.folder), period).await
     }
 
     /// The events after `cursor`, which is an event's id or empty, as far as there are any now.

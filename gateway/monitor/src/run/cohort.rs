@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
-use subcool_core::{Error, Millis, Result};
+use subcool_core::{Millis, Result};
 use subcool_proto::{Event, UnitOutcome};
-use subcool_runtime::in_this_call;
-use tokio_util::task::AbortOnDropHandle;
+use subcool_runtime::spawn;
 
 use super::unit::Update;
 use super::watching::is_watched;
@@ -28,11 +27,6 @@ pub(super) struct CohortRun {
     pub id: u32,
     /// Its members that are not hidden.
     pub units: Vec<Arc<Unit>>,
-}
-
-/// Runs `task` on any thread, for as long as the result is wanted.
-pub(super) async fn spawn<T: Send + 'static>(task: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    AbortOnDropHandle::new(tokio::spawn(in_this_call(task))).await.map_err(Error::internal)?
 }
 
 impl CohortRun {

@@ -8,10 +8,10 @@ use futures::{Stream, StreamExt, TryStreamExt, stream};
 use subcool_core::{Error, Millis, Result};
 use subcool_proto::time::{timestamp, timestamp_millis};
 use subcool_proto::{FleetPlan, PlannedUnit, Shard, UnitOutcome, UnitStatus};
-use subcool_runtime::{Channel, note_newest_reading};
+use subcool_runtime::{Channel, note_newest_reading, spawn};
 use subcool_store::Store;
 
-use super::cohort::{CohortRun, spawn};
+use super::cohort::CohortRun;
 use super::roll::{Roll, pin_models};
 use super::{Run, Unit};
 use crate::manifest::Manifest;
@@ -41,7 +41,7 @@ pub struct RunOptions {
 }
 
 /// A manifest with its models pinned and its units found.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Fleet {
     pub(super) run: Arc<Run>,
     pub(super) cohorts: BTreeMap<u32, Vec<Arc<Unit>>>,
