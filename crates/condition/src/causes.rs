@@ -3,7 +3,7 @@
 use subcool_hvac::Role;
 use subcool_patterns::{Circumstances, Matcher, Outlook, Pattern, Residual, SENSOR_FAULT, UNKNOWN};
 
-use crate::channel::Class;
+use crate::class::Class;
 use crate::layout::{FAN, LOAD, Layout};
 use crate::residuals::Residuals;
 use crate::responses::Tolerance;

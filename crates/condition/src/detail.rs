@@ -5,7 +5,7 @@ use subcool_core::{HOUR, Millis, Result, State};
 use subcool_hvac::{Circuit, Point};
 use subcool_table::{Column, TIME, Table, Texts};
 
-use crate::channel::Class;
+use crate::class::Class;
 use crate::judging::Judged;
 use crate::residuals::Residuals;
 use crate::summary::Gated;

@@ -117,7 +117,8 @@ impl Episode {
         self.finding.end = Some(time.max(self.finding.last_evidence));
     }
 
-    pub(crate) fn expect_repair(&mut self) {
+    pub(crate) fn expect_repair(&mut self, time: Millis) {
+        self.recovery = self.recovery.or(Some(time.max(self.finding.last_evidence)));
         self.expects_repair = true;
     }
 

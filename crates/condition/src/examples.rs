@@ -3,13 +3,15 @@
 use serde::{Deserialize, Serialize};
 use subcool_patterns::{Move, Pattern};
 
-use crate::channel::Class;
+use crate::class::Class;
 use crate::episode::Episode;
 
 /// Another case of one fault moves each response by within this share of the example's, and this many drifts.
 const LEEWAY: (f64, f64) = (0.25, 0.7);
-/// What was seen on this very make is this many times as likely as what a textbook says.
+/// The prior of an example that a later job has borne out, or whose fault no pattern knows.
 const PRIOR: f64 = 5.0;
+/// One job may have been a rare case, so until then it only adds to its fault's pattern, with this many times its prior.
+const ON_TRIAL: f64 = 2.0;
 const MAX_EXAMPLES: usize = 64;
 
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]
@@ -20,7 +22,7 @@ struct Example {
     class: usize,
     fault: String,
     changes: Vec<f64>,
-    /// The later confirmations that bore out a name that it gave, less those that did not.
+    /// The later confirmations that bore it out, less those that showed it wrong.
     record: i32,
 }
 
@@ -35,6 +37,8 @@ impl Examples {
                 gave_it.for_each(|example| example.record += if was_right { 1 } else { -1 });
             }
             if !was_right && signature.class < classes.len() {
+                let is_like = |it: &&mut Example| it.class == signature.class && it.fault == fault;
+                self.0.iter_mut().filter(is_like).for_each(|example| example.record += 1);
                 self.0.push(Example {
                     class: signature.class,
                     fault: fault.to_owned(),
@@ -65,7 +69,9 @@ impl Examples {
                     )
                 },
             );
-            Pattern::learnt(&example.fault, known.iter().copied().find(|it| it.fault == example.fault), moves, PRIOR)
+            let known = known.iter().copied().find(|it| it.fault == example.fault);
+            let prior = known.filter(|_| example.record == 0).map_or(PRIOR, |it| ON_TRIAL * it.prior.unwrap_or(1.0));
+            Pattern::learnt(&example.fault, known, moves, prior)
         };
         self.0.iter().filter(|example| example.class == number).map(pattern).collect()
     }

@@ -6,8 +6,9 @@ use subcool_patterns::{Circumstances, Condenser, Pattern};
 
 use crate::Settings;
 use crate::causes::{self, Cause};
-use crate::channel::{Channel, Class};
+use crate::channel::Channel;
 use crate::checks;
+use crate::class::Class;
 use crate::examples::Examples;
 use crate::following::{Evidence, letter};
 use crate::layout::Sink;

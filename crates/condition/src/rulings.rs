@@ -2,7 +2,7 @@
 
 use subcool_core::{DAY, Millis};
 
-use crate::channel::Class;
+use crate::class::Class;
 use crate::examples::Examples;
 use crate::residuals::Recent;
 use crate::unit::Unit;
@@ -16,9 +16,11 @@ impl Unit {
             self.episodes.iter_mut().for_each(|episode| episode.end_at(period.start));
             (self.channels, self.is_vouched_for) = (Vec::new(), true);
         }
-        if notes.services.iter().any(|time| new.contains(time)) {
+        // The day of a service is judged up to it, so that nothing reported of those hours is taken back.
+        let is_due = |time: &Millis| new.start.saturating_sub(DAY) < *time && *time <= day.start;
+        if let Some(time) = notes.services.iter().copied().filter(is_due).max() {
             self.forget_recent_evidence();
-            self.episodes.iter_mut().for_each(|episode| episode.expect_repair());
+            self.episodes.iter_mut().for_each(|episode| episode.expect_repair(time));
         }
         for ruling in notes.rulings.iter().filter(|ruling| new.contains(&ruling.time)) {
             self.apply(ruling, classes, examples);

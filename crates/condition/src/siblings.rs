@@ -4,7 +4,8 @@
 
 use subcool_hvac::{Metering, Role};
 
-use crate::channel::{Channel, Class, HUMIDITY, Observation};
+use crate::channel::{Channel, HUMIDITY};
+use crate::class::{Class, Observation};
 use crate::residuals::Residuals;
 use crate::statistics::{Few, centre_and_spread, median};
 use crate::tuning::*;

@@ -4,24 +4,22 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use subcool_core::{DAY, HOUR, Millis};
-use subcool_hvac::{Circuit, Metering, Mode, Point, Role};
+use subcool_hvac::{Circuit, Metering, Mode, Role};
 
-use crate::balance::{self, Balance};
-use crate::channel::{Channel, Class, Observation};
+use crate::channel::Channel;
 use crate::checks::{self, Check, Habits};
+use crate::class::{Class, Observation};
 use crate::episode::Episode;
 use crate::hours::{Hours, circuits};
+use crate::instruments::set_failed_aside;
 use crate::layout::Layout;
 use crate::residuals::Residuals;
 use crate::siblings::Member;
-use crate::tuning::OUT_OF_RANGE;
 use crate::{Finding, Settings, UnitDay};
 
 const FLOWS: [Role; 3] = [Role::CwFlow, Role::ChwFlow, Role::HwFlow];
 /// A flow is varied on purpose once it has left its level by this share, and come back, on this many days.
 const VARIED_FLOW: (f64, u32) = (0.08, 3);
-/// No fault moves a flow or a power by more than this logarithm while the machine still runs. A meter's scale does.
-const RESCALED: f64 = 0.9;
 /// A model that has lacked a driver for this long gives way to one that does without; later if a finding asks for
 /// the instrument to be mended.
 const DRIVER_LOST: (Millis, Millis) = (14 * DAY, 120 * DAY);
@@ -43,7 +41,7 @@ pub(crate) struct Unit {
     /// The end of the last day that was judged.
     pub judged_until: Option<Millis>,
     /// For each measured point, how it moves and its last day.
-    habits: BTreeMap<String, (Habits, Millis)>,
+    pub habits: BTreeMap<String, (Habits, Millis)>,
     guessed_refrigerant: Option<String>,
     /// The days on which each of the [`FLOWS`] varied.
     varied_days: [u32; 3],
@@ -131,45 +129,21 @@ impl Unit {
             .filter_map(|it| it.finding.point.parse().ok())
             .for_each(|point| hours.set_aside(point));
         self.follow_flows(&hours);
-        // What came before a service says nothing of the machine after it.
-        let since =
-            unit.notes.services.iter().copied().filter(|&time| time < day.start + DAY).max().unwrap_or(Millis::MIN);
-        let (balance, bad_hours) = self.check_balance(&mut hours, since, classes, settings);
+        // One day's hours are judged together, and a service makes another machine of those that follow it.
+        let today = day.start + 1..day.start + DAY;
+        let until =
+            unit.notes.services.iter().copied().filter(|time| today.contains(time)).min().unwrap_or(Millis::MAX);
+        let (balance, bad_hours) = self.check_balance(&mut hours, until, classes, settings);
         hours.discard(&bad_hours);
-        let mut views = self.views(&hours, since, classes, settings);
+        let mut views = self.views(&hours, until, classes, settings);
         let scales = self.check_scales(&views, classes);
         if set_failed_aside(&mut hours, &scales) {
-            views = self.views(&hours, since, classes, settings);
+            views = self.views(&hours, until, classes, settings);
         }
         checks.extend(balance.into_iter().chain(scales));
         let middle = day.first_time.midpoint(day.last_time);
         let is_healthy = unit.notes.healthy.iter().any(|period| period.contains(&middle));
         Viewed { hours, views, checks, is_healthy, knows_refrigerant: self.guessed_refrigerant.is_none() }
-    }
-
-    fn check_points(&mut self, hours: &Hours) -> Vec<Check> {
-        let (mut checks, heats) = (Vec::new(), hours.samples.modes.contains(&(Mode::Heat as u32)));
-        for trend in &hours.day.trends {
-            let Ok(point) = trend.name.parse::<Point>() else { continue };
-            let settled = hours.running(point.circuit).map(|sample| hours.weight(sample)).sum();
-            if !self.habits.contains_key(&trend.name) {
-                self.habits.insert(trend.name.clone(), Default::default());
-            }
-            let Some((habits, last_day)) = self.habits.get_mut(&trend.name) else { continue };
-            if trend.means.is_empty()
-                || trend.dead > 0.0
-                || trend.dropped > 0
-                || trend.means.iter().any(|mean| !mean.is_nan())
-            {
-                *last_day = hours.day.start;
-            }
-            checks.extend(habits.check_alive(point, trend, settled));
-            // Frost and its clearing swing the suction temperature as far as any valve.
-            if !heats {
-                checks.extend(habits.check_steady(point, trend, settled));
-            }
-        }
-        checks
     }
 
     fn follow_flows(&mut self, hours: &Hours) {
@@ -184,56 +158,19 @@ impl Unit {
         }
     }
 
-    /// How far a proportional response is from the unit's own past, if that can be said.
-    fn change(&self, view: &View, role: Role, classes: &[Class]) -> Option<f64> {
-        let channel =
-            Some(&self.channels[view.channel]).filter(|it| it.is_ready() && view.residuals.novelty < OUT_OF_RANGE)?;
-        Some(view.residuals.changes[classes[channel.class].layout.position(role)?]).filter(|it| !it.is_nan())
-    }
-
-    /// Sets aside the meter that the heat balance blames, or else gives the samples in which it failed all the same.
-    fn check_balance(
-        &self,
-        hours: &mut Hours,
-        since: Millis,
-        classes: &[Class],
+    pub(crate) fn views(
+        &mut self,
+        hours: &Hours,
+        until: Millis,
+        classes: &mut Vec<Class>,
         settings: &Settings,
-    ) -> (Option<Check>, Vec<usize>) {
-        let Some(balance) = Balance::of(hours) else { return Default::default() };
-        let open =
-            self.episodes.iter().find(|it| it.check == balance::CHECK).and_then(|it| it.finding.point.parse().ok());
-        let blame = || {
-            // The condenser's flow is a suspect, so the power is compared without it.
-            let mut others = hours.clone();
-            others.set_aside(Role::CwFlow.into());
-            let (mut unit, mut classes) = (self.clone(), classes.to_vec());
-            let views = unit.views(&others, since, &mut classes, settings);
-            balance.blame(hours, views.first().and_then(|view| unit.change(view, Role::Power, &classes)))
-        };
-        if open.is_none() && balance.strength() < 1.0 {
-            return (Some(balance.check(Role::CwFlow.into())), balance.failed_samples);
-        }
-        let blamed = open.unwrap_or_else(blame);
-        hours.set_aside(blamed);
-        (Some(balance.check(blamed)), Vec::new())
-    }
-
-    fn check_scales(&self, views: &[View], classes: &[Class]) -> Vec<Check> {
-        let check = |(view, role): (&View, Role)| {
-            let (change, point) = (self.change(view, role, classes)?, Point { circuit: view.circuit, role });
-            let sign = || format!("{} reads {:.3} times what it did", point.words(), change.exp());
-            Some(Check::of_instrument("scale", point, change.abs() / RESCALED, view.observation.hours, sign))
-        };
-        views.iter().flat_map(|view| [Role::Power, Role::CwFlow].map(|role| (view, role))).filter_map(check).collect()
-    }
-
-    fn views(&mut self, hours: &Hours, since: Millis, classes: &mut Vec<Class>, settings: &Settings) -> Vec<View> {
+    ) -> Vec<View> {
         let mut views = Vec::new();
         for circuit in circuits(hours.measured_points()) {
             for mode in [Mode::Cool, Mode::Heat, Mode::Dry] {
                 let is_in = |&sample: &usize| {
                     hours.samples.modes[sample] == mode as u32
-                        && hours.day.start + Millis::from(hours.samples.hours[sample]) * HOUR >= since
+                        && hours.day.start + Millis::from(hours.samples.hours[sample]) * HOUR < until
                 };
                 let samples: Vec<_> = hours.running(circuit).filter(is_in).collect();
                 if !samples.is_empty() {
@@ -300,10 +237,4 @@ impl Unit {
         let residuals = own.compare(class, &mut observation, metering);
         Some(View { channel, circuit, samples, observation, residuals, metering })
     }
-}
-
-/// Says whether there was any.
-fn set_failed_aside(hours: &mut Hours, checks: &[Check]) -> bool {
-    let failed = checks.iter().filter(|check| check.strength >= 1.0).filter_map(|check| check.failure.point);
-    failed.map(|point| hours.set_aside(point)).count() > 0
 }

@@ -7,7 +7,7 @@ use subcool_core::Result;
 use subcool_patterns::Pattern;
 use subcool_table::Table;
 
-use crate::channel::Class;
+use crate::class::Class;
 use crate::examples::Examples;
 use crate::judging::Context;
 use crate::siblings::{self, Member};

@@ -56,3 +56,15 @@ fn a_new_healthy_period_ends_what_is_open_and_is_the_new_normal() {
     followed.assert_names(&["refrigerant_overcharge ended"]);
     assert_eq!(followed.findings[0].end, Some(day(16)));
 }
+
+#[test]
+fn a_repair_keeps_the_hours_before_it_and_is_the_end() {
+    let evening = day(16) + 20 * subcool_core::HOUR;
+    let faults = vec![Fault::new(Charge(0.7), day(10)).repaired_at(evening)];
+    let table = subcool_simulator::Unit { faults, ..unit(Chiller, subcool_simulator::Variant::Plain, 24) };
+    let table = table.simulate().unwrap();
+    let before = follow(&table.slice(0..table.time().unwrap().partition_point(|&time| time < evening)));
+    let after = follow_with(&table, Notes { services: vec![evening], ..Notes::default() });
+    let (before, after) = (&before.findings[0], &after.findings[0]);
+    assert_eq!((after.end, after.fault_time), (Some(evening), before.fault_time));
+}
