@@ -115,8 +115,12 @@ fn overrule(columns: &mut Columns, point: Point, votes: &[i8], tally: &mut [i8],
         return;
     }
     let alive = votes.iter().position(|&it| it > 0).zip(votes.iter().rposition(|&it| it > 0));
-    let (dead, believed): (Vec<_>, Vec<_>) =
-        outvoted.into_iter().partition(|row| alive.is_none_or(|(first, last)| !(first..last).contains(row)));
+    // An inverter at its lowest speed may draw as little as a larger machine at rest, but not nothing.
+    let values = columns.get(point).unwrap_or_default();
+    let nothing = (NOTHING * peak(values)).max(1e-3);
+    let may_be_dead =
+        |row: &usize| values[*row] <= nothing && alive.is_none_or(|(first, last)| !(first..last).contains(row));
+    let (dead, believed): (Vec<_>, Vec<_>) = outvoted.into_iter().partition(may_be_dead);
     let is_dead = dead.iter().map(|&row| rows[row].observed).sum::<f32>() >= OUTVOTED_FOR;
     believed.iter().chain(dead.iter().filter(|_| !is_dead)).for_each(|&row| tally[row] = 0);
     if is_dead {

@@ -115,3 +115,15 @@ fn a_serious_fault_keeps_its_name_severity_and_cost_when_its_sensors_freeze_or_a
         assert!((finding.extra_energy.unwrap() / whole.extra_energy.unwrap() - 1.0).abs() < 0.25, "{finding:?}");
     }
 }
+
+#[test]
+fn a_light_load_before_dawn_is_no_dead_power_meter() {
+    let table = chiller(1, &[]);
+    let dawn = edited(&table, "power", |day, _| if day < 0.2 { 6.0 } else { 100.0 });
+    let dead = edited(&table, "power", |day, _| if day < 0.2 { 0.0 } else { 100.0 });
+    let is_dead = [dawn, dead].map(|table| {
+        let day = subcool_condition::summarise(&table).unwrap().remove(0);
+        day.trends.iter().any(|trend| trend.name == "power" && trend.dead > 0.0)
+    });
+    assert_eq!(is_dead, [false, true]);
+}
