@@ -96,7 +96,7 @@ fn ballots(columns: &Columns, circuit: Option<Circuit>) -> Vec<Ballot> {
         .into_iter()
         .find_map(|(warm, cold, flow, least)| Some((get(warm)?, get(cold)?, flow.and_then(get), least)));
     if let Some((warm, cold, flow, least)) = exchanger {
-        let trickle = flow.map_or(0.0, |flow| (NOTHING * peak(flow)).max(1e-3));
+        let trickle = flow.map_or(0.0, meter_offset);
         let margin = |row: usize| match flow {
             Some(flow) if flow[row] <= trickle => -1.0,
             _ => (warm[row] - cold[row]).abs() - least,
@@ -117,7 +117,7 @@ fn overrule(columns: &mut Columns, point: Point, votes: &[i8], tally: &mut [i8],
     let alive = votes.iter().position(|&it| it > 0).zip(votes.iter().rposition(|&it| it > 0));
     // An inverter at its lowest speed may draw as little as a larger machine at rest, but not nothing.
     let values = columns.get(point).unwrap_or_default();
-    let nothing = (NOTHING * peak(values)).max(1e-3);
+    let nothing = meter_offset(values);
     let may_be_dead =
         |row: &usize| values[*row] <= nothing && alive.is_none_or(|(first, last)| !(first..last).contains(row));
     let (dead, believed): (Vec<_>, Vec<_>) = outvoted.into_iter().partition(may_be_dead);
@@ -132,11 +132,16 @@ fn overrule(columns: &mut Columns, point: Point, votes: &[i8], tally: &mut [i8],
 fn set_dry_meter_aside(columns: &mut Columns, role: Role, rows: &[Row]) {
     let has_two_loops = columns.any(Role::ChwFlow).and(columns.any(Role::HwFlow)).is_some();
     let Some(flow) = columns.get(role.into()).filter(|_| !has_two_loops) else { return };
-    let trickle = (NOTHING * peak(flow)).max(1e-3);
+    let trickle = meter_offset(flow);
     let dry: Vec<_> = (0..rows.len()).filter(|&row| rows[row].circuits != 0 && flow[row] <= trickle).collect();
     if dry.iter().map(|&row| rows[row].observed).sum::<f32>() >= OUTVOTED_FOR {
         columns.set_dead(role.into(), &dry, rows);
     }
+}
+
+/// The reading up to which a meter shows nothing.
+fn meter_offset(values: &[f64]) -> f64 {
+    (NOTHING * peak(values)).max(1e-3)
 }
 
 /// The highest level that three readings in a row reach, so that one wild reading does not set it.
