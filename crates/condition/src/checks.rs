@@ -215,3 +215,9 @@ pub(crate) fn limits(
     }
     checks
 }
+
+/// Sets aside the points that `checks` have failed, and says whether there was any.
+pub(crate) fn set_failed_aside(hours: &mut Hours, checks: &[Check]) -> bool {
+    let failed = checks.iter().filter(|check| check.strength >= 1.0).filter_map(|check| check.failure.point);
+    failed.map(|point| hours.set_aside(point)).count() > 0
+}

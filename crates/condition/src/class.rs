@@ -1,6 +1,5 @@
 //! What circuits of one make share: how a day's samples become a model's terms and readings.
 
-use crate::channel::Channel;
 use crate::disturbances;
 use crate::hours::Hours;
 use crate::layout::{FAN, INNER, LOAD, Layout, OUTER};
@@ -68,7 +67,7 @@ impl Class {
         hours: &Hours,
         circuit: Option<Circuit>,
         samples: &[usize],
-        usual: Option<&Channel>,
+        usual: Option<[f64; 4]>,
     ) -> Observation {
         let (layout, tolerances) = (&self.layout, self.tolerances());
         let plain = |name: &String| {
@@ -97,7 +96,7 @@ impl Class {
             let drivers: [f64; 4] = std::array::from_fn(|place| {
                 let read = driver(layout, hours, circuit, place, sample);
                 guesses[place] += usize::from(read.is_nan() && layout.drivers[place].is_some());
-                if read.is_nan() { usual.map_or(self.origin[place], |it| it.usual_drivers[place].0) } else { read }
+                if read.is_nan() { usual.unwrap_or(self.origin)[place] } else { read }
             });
             let share = hours.weight(sample) / observation.hours;
             observation.drivers.iter_mut().zip(drivers).for_each(|(mean, driver)| *mean += share * driver);

@@ -2,7 +2,7 @@
 
 use crate::causes::Cause;
 use crate::episode::{Episode, Signature};
-use crate::following::Evidence;
+use crate::evidence::Evidence;
 use crate::layout::Layout;
 use crate::residuals::Residuals;
 use crate::statistics::weighted_mean;

@@ -1,4 +1,4 @@
-//! Puts a unit's instruments through their checks, and sets aside those that fail.
+//! Puts a unit's instruments through their checks.
 
 use crate::Settings;
 use crate::balance::{self, Balance};
@@ -81,10 +81,4 @@ impl Unit {
         };
         views.iter().flat_map(|view| [Role::Power, Role::CwFlow].map(|role| (view, role))).filter_map(check).collect()
     }
-}
-
-/// Says whether there was any.
-pub(crate) fn set_failed_aside(hours: &mut Hours, checks: &[Check]) -> bool {
-    let failed = checks.iter().filter(|check| check.strength >= 1.0).filter_map(|check| check.failure.point);
-    failed.map(|point| hours.set_aside(point)).count() > 0
 }

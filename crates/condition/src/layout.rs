@@ -5,7 +5,6 @@ use subcool_hvac::{Circuit, EquipmentKind, Point, Role};
 
 use crate::Day;
 use crate::hours::{Hours, circuits};
-use crate::responses::RESPONSES;
 
 /// With fewer responses than this, a fault cannot be told from a sensor's error.
 const MIN_RESPONSES: usize = 2;
@@ -45,6 +44,32 @@ pub(crate) struct Layout {
     /// Sensors with no role that the user's patterns name. They follow the responses.
     pub plain: Vec<String>,
 }
+
+/// The roles that are evidence, unless they stand for a condition.
+const RESPONSES: [Role; 19] = {
+    use Role::*;
+    [
+        Subcooling,
+        SuctionSuperheat,
+        CondApproach,
+        CondensingTemp,
+        EvaporatingTemp,
+        EvapApproach,
+        DischargeSuperheat,
+        DischargeTemp,
+        SuctionTemp,
+        LiquidLineTemp,
+        SupplyAirTemp,
+        Power,
+        CwDeltaT,
+        CwFlow,
+        ChwFlow,
+        HwFlow,
+        EevPosition,
+        OilSumpTemp,
+        OilFeedTemp,
+    ]
+};
 
 pub(crate) const LOAD: usize = 0;
 pub(crate) const OUTER: usize = 1;

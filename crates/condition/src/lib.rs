@@ -19,6 +19,7 @@ mod detail;
 mod disturbances;
 mod energy;
 mod episode;
+mod evidence;
 mod examples;
 mod following;
 mod hours;

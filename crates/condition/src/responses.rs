@@ -19,32 +19,6 @@ pub(crate) struct Tolerance {
     pub harm: f64,
 }
 
-/// The roles that are evidence, unless they stand for a condition.
-pub(crate) const RESPONSES: [Role; 19] = {
-    use Role::*;
-    [
-        Subcooling,
-        SuctionSuperheat,
-        CondApproach,
-        CondensingTemp,
-        EvaporatingTemp,
-        EvapApproach,
-        DischargeSuperheat,
-        DischargeTemp,
-        SuctionTemp,
-        LiquidLineTemp,
-        SupplyAirTemp,
-        Power,
-        CwDeltaT,
-        CwFlow,
-        ChwFlow,
-        HwFlow,
-        EevPosition,
-        OilSumpTemp,
-        OilFeedTemp,
-    ]
-};
-
 /// A pipe sensor is good to about 0.2 K over a year, a transducer to 0.5% or 0.2 K, and a meter to 1%. An air coil's
 /// ordinary dirt between services moves its saturation temperature by about 0.5 K, and a water tube's by 0.2 K.
 pub(crate) fn tolerance(role: Option<Role>, layout: &Layout) -> Tolerance {

@@ -7,11 +7,10 @@ use subcool_core::{DAY, HOUR, Millis};
 use subcool_hvac::{Circuit, Metering, Mode, Role};
 
 use crate::channel::Channel;
-use crate::checks::{self, Check, Habits};
+use crate::checks::{self, Check, Habits, set_failed_aside};
 use crate::class::{Class, Observation};
 use crate::episode::Episode;
 use crate::hours::{Hours, circuits};
-use crate::instruments::set_failed_aside;
 use crate::layout::Layout;
 use crate::residuals::Residuals;
 use crate::siblings::Member;
@@ -227,7 +226,7 @@ impl Unit {
             }
         };
         let (own, class) = (&self.channels[channel], &classes[self.channels[channel].class]);
-        let mut observation = class.observe(hours, circuit, &samples, Some(own));
+        let mut observation = class.observe(hours, circuit, &samples, Some(own.usual_drivers.map(|(mean, _)| mean)));
         for flow in
             FLOWS.into_iter().zip(varied).filter_map(|(role, varies)| class.layout.position(role).filter(|_| varies))
         {

@@ -6,8 +6,6 @@ use icu_normalizer::ComposingNormalizerBorrowed;
 use subcool_core::{Error, Result};
 use subcool_table::Texts;
 
-use crate::classification::listed;
-
 const DEFAULT_HEALTHY_LABEL: &str = "normal";
 /// The diagnosis of a row that no class fits, and so no label.
 pub(crate) const UNKNOWN: &str = "unknown";
@@ -50,6 +48,16 @@ fn class_key(label: &str) -> String {
         if letter == '_' || (letter == '-' && next.is_alphabetic()) { ' ' } else { letter }
     };
     label.chars().zip(next_letters).map(spaced).collect::<String>().split_whitespace().collect::<Vec<_>>().join("_")
+}
+
+/// Names in backticks, with a count in place of those past the first few.
+pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+    const SHOWN: usize = 12;
+    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{:.60}`", name.as_ref())).collect();
+    match names.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
 }
 
 #[cfg(test)]

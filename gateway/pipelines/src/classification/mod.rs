@@ -32,6 +32,7 @@ use subcool_store::Store;
 use tonic::service::RoutesBuilder;
 
 use crate::Services;
+use crate::labels::listed;
 
 /// The stages of a classifier's manifest.
 mod stage {
@@ -71,16 +72,6 @@ impl Classifiers {
             embedding: limited!(EmbeddingServiceClient::new(services.embedding.clone())),
             diagnosis: limited!(DiagnosisServiceClient::new(services.diagnosis.clone())),
         }
-    }
-}
-
-/// Names in backticks, with a count in place of those past the first few.
-pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
-    const SHOWN: usize = 12;
-    let shown: Vec<String> = names.iter().take(SHOWN).map(|name| format!("`{:.60}`", name.as_ref())).collect();
-    match names.len() - shown.len() {
-        0 => shown.join(", "),
-        more => format!("{} and {more} more", shown.join(", ")),
     }
 }
 
