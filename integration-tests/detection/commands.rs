@@ -52,6 +52,23 @@ fn a_leak_is_written_as_rows_incidents_and_a_report() {
 }
 
 #[test]
+fn a_long_file_gives_the_same_rows_whether_or_not_it_is_in_time_order() {
+    let deployment = deployment_with(Topology::OneProcess, Defect::Charge(0.7));
+    let rows = faulty(Chiller, 50, Defect::Charge(0.7)).simulate().unwrap();
+    assert!(rows.chunks().count() > 6);
+    let backwards: Vec<_> = (0..rows.rows()).rev().collect();
+    subcool_export::write(&deployment.path("rising.parquet"), &rows).unwrap();
+    subcool_export::write(&deployment.path("falling.parquet"), &rows.take(&backwards)).unwrap();
+    deployment.run("baseline healthy.csv --model ch --profile chiller.toml");
+    let [rising, falling] = ["rising", "falling"].map(|name| {
+        deployment.run(&format!("detect {name}.parquet --model ch --out {name}.csv"));
+        read(&deployment, &format!("{name}.csv"))
+    });
+    assert_eq!(rising.lines().count(), 1 + rows.rows());
+    assert!(rising.lines().skip(1).eq(falling.lines().rev().take(rows.rows())));
+}
+
+#[test]
 fn a_new_baseline_is_a_new_version_and_the_old_one_is_kept() {
     let deployment = deployment_with(Topology::OneProcess, Defect::Charge(1.3));
     deployment.run("baseline healthy.csv --model ch --profile chiller.toml");

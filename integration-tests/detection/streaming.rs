@@ -104,6 +104,32 @@ async fn the_stream_matches_the_steps_in_one_process_and_in_many() {
     assert!(results[0] == results[1]);
 }
 
+#[tokio::test(flavor = "multi_thread")]
+async fn working_ahead_in_a_stream_changes_no_reply_where_incidents_begin_and_end() {
+    let ((healthy, rest), mut gateway) = (eventful(), Gateway::start(Topology::OneProcess));
+    gateway.fit("auto", &healthy).await.unwrap();
+    let pieces: Vec<_> = (0..rest.rows()).step_by(25).map(|row| rest.slice(row..rest.rows().min(row + 25))).collect();
+    let request = |rows: &Table| DetectStreamRequest {
+        rows: rows.to_ipc(),
+        model: gateway.model.clone(),
+        unit: "unit".into(),
+        return_state_token: true,
+        options: Some(gateway.options.clone()),
+        ..Default::default()
+    };
+    let requests = futures::stream::iter(pieces.iter().map(request).collect::<Vec<_>>());
+    let replies = gateway.client.detect_stream(requests).await.unwrap().into_inner();
+    let replies: Vec<_> = replies.try_collect().await.unwrap();
+    assert_eq!(replies.len(), pieces.len());
+    let mut token = Bytes::new();
+    for (piece, reply) in pieces.iter().zip(replies) {
+        let step = gateway.step("unit", token, piece).await.unwrap();
+        assert_eq!(reply.findings, step.findings);
+        assert!(reply.rows == step.rows && reply.state_token == step.state_token);
+        token = step.state_token;
+    }
+}
+
 #[tokio::test]
 async fn a_token_serves_only_its_own_unit_and_baseline() {
     let ((healthy, rest), mut gateway) = (eventful(), Gateway::start(Topology::OneProcess));

@@ -1,5 +1,6 @@
 //! The `subcool` command: every service, the gateway and their client in one binary.
 
+mod allocator;
 mod commands;
 mod environment;
 mod incident_text;
@@ -23,9 +24,6 @@ use subcool_runtime::{Telemetry, in_span};
 
 use crate::commands::Command;
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Finds and names faults in fleets of air conditioners, VRF systems and chillers.
 #[derive(Debug, Parser)]
 #[command(name = "subcool", version, max_term_width = 120)]
@@ -38,9 +36,9 @@ struct Cli {
     settings: settings::Settings,
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
-    match run().await {
+fn main() -> ExitCode {
+    allocator::tune();
+    match run() {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", output::printable(&error.to_string()));
@@ -49,6 +47,7 @@ async fn main() -> ExitCode {
     }
 }
 
+#[tokio::main]
 async fn run() -> Result<()> {
     let matches = Cli::command().get_matches();
     let Cli { command, mut settings } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

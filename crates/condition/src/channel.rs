@@ -1,7 +1,7 @@
 //! One circuit in one mode: its healthy model, and a day's samples compared with it.
 
 use serde::{Deserialize, Serialize};
-use subcool_core::{DAY, Millis};
+use subcool_core::{DAY, Millis, day_of};
 use subcool_hvac::{Metering, Role};
 
 use crate::class::{Class, Observation};
@@ -34,6 +34,8 @@ pub(crate) struct Channel {
     superheat: (f64, f64),
     learnt_days: u32,
     learnt_hours: f64,
+    /// Its first day, if a person said that the unit was healthy then.
+    vouched_from: Option<Millis>,
     pub last_learnt: Millis,
     pub against_past: Recent,
     pub against_siblings: Recent,
@@ -67,7 +69,8 @@ impl Channel {
             superheat: (0.0, 0.0),
             learnt_days: 0,
             learnt_hours: 0.0,
-            last_learnt: first.times[0].div_euclid(DAY) * DAY,
+            vouched_from: None,
+            last_learnt: day_of(first.times[0]),
             against_past: Recent::default(),
             against_siblings: Recent::default(),
             excused: vec![0.0; scatters.len()],
@@ -79,6 +82,18 @@ impl Channel {
     /// Whether it has learnt enough to judge by.
     pub(crate) fn is_ready(&self) -> bool {
         self.learnt_days >= FIRST_DAYS && self.learnt_hours >= FIRST_HOURS
+    }
+
+    /// Notes that the unit is known to be healthy on the day that is about to be learnt.
+    pub(crate) fn vouch(&mut self, today: Millis) {
+        if self.learnt_days == 0 {
+            self.vouched_from = Some(today);
+        }
+    }
+
+    /// The share of the drift's variance that there has been time for. With no known start, that is all of it.
+    fn drift_share(&self, time: Millis) -> f64 {
+        self.vouched_from.map_or(1.0, |start| ((time - start) as f64 / DAY as f64 / DRIFT_DAYS).clamp(LEAST_DRIFT, 1.0))
     }
 
     /// The day against the model, whether or not that is ready. It sets the observation's `mean_terms`.
@@ -122,6 +137,7 @@ impl Channel {
             along(LOAD, error(LOAD).hypot(day.load_error)),
             along(guessed, error(guessed)),
         ];
+        let drift_share = self.drift_share(day.times[0]);
         let mut residuals = Residuals { novelty, disturbances, ..Residuals::default() };
         for (response, tolerance) in class.tolerances().iter().enumerate() {
             let hourly: Vec<_> = (day.terms.iter().zip(&day.readings))
@@ -130,7 +146,7 @@ impl Channel {
             let (centre, spread) = centre_and_spread(hourly.iter().copied()).unwrap_or((f64::NAN, 0.0));
             let (scatter, reach) = (self.scatters[response], 2.0 * spread.max(tolerance.scatter));
             let kept = hourly.iter().map(|residual| centre + (residual - centre).clamp(-reach, reach));
-            let variance = tolerance.drift.powi(2)
+            let variance = drift_share * tolerance.drift.powi(2)
                 + (WANDER_MARGIN * self.wanders[response]).powi(2)
                 + scatter * scatter * (NOVELTY_MARGIN * novelty + 1.0 / day.hours.max(0.25));
             residuals.changes.push(weighted_mean(kept.zip(trusts.iter().copied())));
@@ -168,7 +184,7 @@ impl Channel {
                 follow(&mut self.wanders[response], step, tolerance.drift);
             }
         }
-        let today = day.times[0].div_euclid(DAY) * DAY;
+        let today = day_of(day.times[0]);
         let corrected =
             |readings: &Vec<f64>| readings.iter().zip(errors).map(|(reading, error)| reading - error).collect();
         let readings: Vec<Vec<_>> = day.readings.iter().map(corrected).collect();

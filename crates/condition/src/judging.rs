@@ -92,6 +92,7 @@ impl Unit {
                 let offsets = channel.excused.iter_mut().zip(&siblings.changes).filter(|(_, change)| !change.is_nan());
                 offsets.for_each(|(excused, change)| *excused += 0.5 * change);
             }
+            channel.vouch(today);
             channel.learn(class, &view.observation, &view.residuals, &errors);
             return unjudged(State::Learning);
         }

@@ -14,6 +14,10 @@ pub(crate) const NOVELTY_MARGIN: f64 = 1.5;
 pub(crate) const REACH: (f64, f64) = (0.3, 2.5);
 /// What moves from one day to the next moves this many times as far over weeks.
 pub(crate) const WANDER_MARGIN: f64 = 1.5;
+/// From a start that is known to be healthy, drift takes a season to reach its full variance. This share of it is
+/// allowed from the first day, for what a few days cannot show.
+pub(crate) const DRIFT_DAYS: f64 = 90.0;
+pub(crate) const LEAST_DRIFT: f64 = 0.25;
 pub(crate) const SCATTER_MEMORY_DAYS: f64 = 30.0;
 /// Loads whose logarithms differ by less than this can share one model's terms.
 pub(crate) const SAME_SCALE: f64 = 1.2;

@@ -16,7 +16,7 @@ use crate::unit::{Unit, Viewed};
 use crate::{Day, Finding, Notes, Verdict, detail};
 
 /// Stands before a stored state. Raise its number with any change to what the state holds or means.
-const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+4");
+const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+5");
 
 /// How a cohort is judged.
 #[derive(Clone, Debug)]

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use subcool_core::{Error, Millis, Result};
 use subcool_hvac::{Equipment, EquipmentKind};
+use subcool_numerics::count;
 use subcool_table::{Column, NO_TIME, Table, Texts};
 
 use crate::align::Axis;
@@ -59,7 +60,9 @@ pub(crate) fn build(name: String, mut frames: Vec<Frame>, carry: &mut Carry, rul
     let texts = text_columns(&frames, &axis);
     let mut columns = Vec::from_iter(is_timed.then(|| Column::time(axis.times)));
     for (sensor, mut readings) in sensors.into_iter().zip(readings) {
-        readings.iter_mut().for_each(|reading| *reading = if *reading == FAILED { f64::NAN } else { *reading });
+        if count(&readings, |reading| reading == FAILED) > 0 {
+            readings.iter_mut().filter(|reading| **reading == FAILED).for_each(|reading| *reading = f64::NAN);
+        }
         columns.push(Column::numbers(&sensor.report.name, readings).with_unit(sensor.unit));
         report.sensors.push(sensor.report);
     }

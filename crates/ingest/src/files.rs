@@ -1,6 +1,7 @@
 //! Finding input files, on disk and in object storage.
 
 use std::io::{Read, Write};
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::Utf8Chunk;
 use std::sync::Arc;
@@ -11,9 +12,10 @@ use futures::TryStreamExt;
 use globset::{GlobBuilder, GlobMatcher};
 use object_store::path::Path as Key;
 use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use rayon::prelude::*;
 use subcool_core::{Error, Millis, Result};
 use subcool_store::{is_url, open_location, storage_error};
-use walkdir::WalkDir;
+use walkdir::{DirEntry, WalkDir};
 
 use crate::content::{Content, IN_MEMORY_BYTES, Spool};
 use crate::limits;
@@ -168,20 +170,32 @@ fn find_local(pattern: &str) -> Result<Vec<InputFile>> {
         return Ok(Vec::new());
     }
     let depth = if glob.contains("**") { usize::MAX } else { glob.split('/').count() };
-    let walk = WalkDir::new(root).min_depth(1).max_depth(depth).follow_links(true).sort_by_file_name();
-    let (matcher, mut files) = (matcher(glob)?, Vec::new());
-    for entry in walk.into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy())) {
-        let entry = match entry {
-            // A link that leads nowhere, or a file that has just been moved away.
-            Err(error) if error.io_error().is_some_and(|it| it.kind() == std::io::ErrorKind::NotFound) => continue,
-            entry => entry.map_err(Error::invalid)?,
-        };
-        let inside = entry.path().strip_prefix(root).map_err(Error::internal)?;
-        if entry.file_type().is_file() && matcher.is_match(inside) && !is_no_export(&inside.to_string_lossy(), glob) {
-            files.push(InputFile::local(&Path::new(folder).join(inside))?);
+    let matcher = matcher(glob)?;
+    let find_in = |branch: &DirEntry| {
+        let mut files = Vec::new();
+        for entry in walk(branch.path(), 0..=depth - 1) {
+            let entry = entry?;
+            let inside = entry.path().strip_prefix(root).map_err(Error::internal)?;
+            if entry.file_type().is_file() && matcher.is_match(inside) && !is_no_export(&inside.to_string_lossy(), glob)
+            {
+                files.push(InputFile::local(&Path::new(folder).join(inside))?);
+            }
         }
-    }
-    Ok(files)
+        Ok(files)
+    };
+    // A fleet has a folder for each unit, and a run can do nothing else until all are listed.
+    let branches: Vec<_> = walk(root, 1..=1).collect::<Result<_>>()?;
+    Ok(branches.par_iter().map(find_in).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
+/// What lies at `depths` under `root` and is not hidden, in order of name.
+fn walk(root: &Path, depths: RangeInclusive<usize>) -> impl Iterator<Item = Result<DirEntry>> {
+    let walk = WalkDir::new(root).min_depth(*depths.start()).max_depth(*depths.end()).follow_links(true);
+    let shown =
+        walk.sort_by_file_name().into_iter().filter_entry(|entry| !is_hidden(&entry.file_name().to_string_lossy()));
+    // A link that leads nowhere, or a file that has just been moved away.
+    let is_gone = |error: &walkdir::Error| error.io_error().is_some_and(|it| it.kind() == std::io::ErrorKind::NotFound);
+    shown.filter(move |entry| !entry.as_ref().is_err_and(is_gone)).map(|entry| entry.map_err(Error::invalid))
 }
 
 /// Hidden files, the lock file of an open workbook, and the folders in which table writers keep their own files.

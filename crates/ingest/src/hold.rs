@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use subcool_core::{DAY, HOUR, Millis};
 use subcool_hvac::Role;
+use subcool_numerics::count;
 
 use crate::align::Axis;
 use crate::held::Held;
@@ -30,7 +31,7 @@ pub(crate) fn hold_slow_points(
     held: &mut Held,
     stated_limit: Option<Millis>,
 ) {
-    let counts = readings.iter().map(|it| it.iter().filter(|reading| !reading.is_nan()).count()).collect_vec();
+    let counts = readings.iter().map(|it| count(it, |reading| !reading.is_nan())).collect_vec();
     let rows = axis.times.len();
     if held.points.is_empty() && stated_limit.is_none() && counts.iter().all(|&count| count == rows) {
         return;
@@ -80,7 +81,10 @@ enum Logging {
 impl Logging {
     /// `None` for a point that has a reading in nearly every row: its few empty cells are missing readings.
     fn of(times: &[Millis], readings: &[f64], role: Option<Role>) -> Option<Self> {
-        let logged = readings.iter().filter(|reading| !reading.is_nan()).count();
+        let logged = count(readings, |reading| !reading.is_nan());
+        if readings.len() < logged + FEWEST_SIGNS {
+            return None;
+        }
         let alone = readings.iter().tuple_windows().filter(|(this, next)| !this.is_nan() && next.is_nan()).count();
         let is_scattered = 3 * alone > logged;
         let is_mostly_empty = 3 * logged < 2 * readings.len() && readings.len() > logged + FEWEST_SIGNS;

@@ -36,9 +36,15 @@ impl Readings {
         }
         let all = stack(results)?;
         Ok(match &self.order {
-            Some(order) if !order.iter().copied().eq(0..all.rows()) => all.take(order),
+            Some(order) if !self.is_in_input_order() => all.take(order),
             _ => all,
         })
+    }
+
+    /// Whether the rows of one series after another already stand as [`in_input_order`](Self::in_input_order) puts them.
+    pub fn is_in_input_order(&self) -> bool {
+        let rows = self.series.iter().map(|series| series.table.rows()).sum();
+        self.order.as_ref().is_none_or(|order| order.iter().copied().eq(0..rows))
     }
 
     /// Only the rows of `period`, which then stay in time order.

@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use itertools::Itertools;
-use subcool_core::{DAY, Millis};
+use subcool_core::{DAY, Millis, now};
 use subcool_table::NO_TIME;
 
 use crate::frame::Frame;
@@ -27,7 +27,7 @@ pub(crate) fn set_aside(frames: &mut [Frame], report: &mut Report) {
     let times = all().sorted().collect_vec();
     let runs = times.chunk_by(|before, after| after - before < FAR).collect_vec();
     let Some(main) = runs.iter().max_by_key(|run| run.len()) else { return };
-    let tomorrow = chrono::Utc::now().timestamp_millis() + DAY;
+    let tomorrow = now() + DAY;
     for run in runs.iter().filter(|run| run.len() < main.len() && run[run.len() - 1] - run[0] <= LONGEST_RUN) {
         let period = run[0]..=run[run.len() - 1];
         let is_stray = run[0] < main[0]

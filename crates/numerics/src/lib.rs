@@ -12,6 +12,7 @@
 //! ```
 
 mod checks;
+mod counting;
 mod distance;
 mod exp;
 mod matrix;
@@ -23,6 +24,7 @@ mod simd;
 mod solve;
 
 pub use checks::{complete_rows, setting};
+pub use counting::count;
 pub use distance::{Points, squared_distance, squared_distances};
 pub use exp::{exp_f32, exp_m1_f32, exp_scaled};
 pub use matrix::Matrix;

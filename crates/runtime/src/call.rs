@@ -28,11 +28,12 @@ pub fn in_this_call<F: Future>(future: F) -> impl Future<Output = F::Output> {
     future.with_current_context()
 }
 
-/// Runs `task` in the current call, on any thread, for as long as its result is wanted.
-pub async fn spawn<T: Send + 'static>(
-    task: impl Future<Output = subcool_core::Result<T>> + Send + 'static,
-) -> subcool_core::Result<T> {
-    AbortOnDropHandle::new(tokio::spawn(in_this_call(task))).await.map_err(subcool_core::Error::internal)?
+/// Starts `task` in the current call, on any thread. It runs for as long as its result is wanted.
+pub fn spawn<T: Send + 'static, Task: Future<Output = subcool_core::Result<T>> + Send + 'static>(
+    task: Task,
+) -> impl Future<Output = subcool_core::Result<T>> + use<T, Task> {
+    let running = AbortOnDropHandle::new(tokio::spawn(in_this_call(task)));
+    async { running.await.map_err(subcool_core::Error::internal)? }
 }
 
 pub(crate) struct Call {

@@ -4,7 +4,6 @@ use std::fs;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use chrono::DateTime;
 use rayon::prelude::*;
 use subcool_core::{DAY, Error, HOUR, Millis, Result, Work};
 use subcool_export::{write, write_file};
@@ -118,7 +117,7 @@ fn write_readings(member: &Member, folder: &Path, Layout { extension, daily_file
     }
     let mut first = 0;
     for times in readings.times(subcool_table::TIME)?.chunk_by(|a, b| a / DAY == b / DAY) {
-        let date = DateTime::from_timestamp_millis(times[0]).unwrap_or_default().date_naive();
+        let date = subcool_core::date(times[0]);
         let path = folder.join(&member.name).join(format!("{date}.{extension}"));
         write(&path, &readings.slice(first..first + times.len()))?;
         first += times.len();

@@ -5,20 +5,17 @@ use std::fmt::Display;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, TimestampMillisecondType};
 use arrow_array::{
-    Array, ArrayRef, ArrowPrimitiveType, DictionaryArray, Float64Array, Int32Array, PrimitiveArray, RecordBatch,
-    RecordBatchOptions, StringArray, TimestampMillisecondArray,
+    Array, ArrayRef, DictionaryArray, Float64Array, Int32Array, RecordBatch, RecordBatchOptions, StringArray,
+    TimestampMillisecondArray,
 };
 use arrow_buffer::{BooleanBuffer, NullBuffer, ScalarBuffer};
-use arrow_cast::cast;
-use arrow_schema::{DataType, Field, Schema, TimeUnit};
+use arrow_schema::{Field, Schema};
 use strum::VariantArray;
 use subcool_core::{Error, Result};
 use subcool_hvac::{Equipment, Point, Role};
 
-use crate::{Column, NO_TIME, TIME, Table, Texts, Values};
+use crate::{Column, NO_TIME, TIME, Table, Texts, Values, cells};
 
 const ROLE: &str = "role";
 const UNIT: &str = "unit";
@@ -99,21 +96,17 @@ fn nulls<T: Copy>(values: &[T], is_missing: impl Fn(T) -> bool) -> Option<NullBu
 }
 
 fn to_column(field: &Field, array: &ArrayRef) -> Result<Column> {
-    let convert = |to| cast(array, &to).map_err(Error::invalid);
-    match array.data_type() {
-        DataType::Timestamp(_, zone) => {
-            let times = convert(DataType::Timestamp(TimeUnit::Millisecond, zone.clone()))?;
-            Ok(Column::times(field.name(), filled(times.as_primitive::<TimestampMillisecondType>(), NO_TIME)))
-        }
-        other if field.name() == TIME => Err(Error::invalid(format!("it must be a timestamp, not {other}"))),
-        number if number.is_numeric() || matches!(number, DataType::Boolean | DataType::Null) => {
-            to_sensor(field, filled(convert(DataType::Float64)?.as_primitive::<Float64Type>(), f64::NAN))
-        }
-        text if text.is_string() => {
-            Ok(Column::texts(field.name(), convert(DataType::Utf8)?.as_string::<i32>().iter().collect()))
-        }
-        DataType::Dictionary(_, names) if names.is_string() => Ok(Column::texts(field.name(), to_texts(array)?)),
-        other => Err(Error::invalid(format!("its type {other} is not a number, timestamp or string"))),
+    let (name, kind) = (field.name(), array.data_type());
+    if let Some(times) = cells::times(array) {
+        Ok(Column::times(name, times))
+    } else if name == TIME {
+        Err(Error::invalid(format!("it must be a timestamp, not {kind}")))
+    } else if let Some(numbers) = cells::numbers(array) {
+        to_sensor(field, numbers)
+    } else if let Some(texts) = to_texts(array) {
+        Ok(Column::texts(name, texts))
+    } else {
+        Err(Error::invalid(format!("its type {kind} is not a number, timestamp or string")))
     }
 }
 
@@ -132,23 +125,12 @@ fn to_sensor(field: &Field, numbers: ScalarBuffer<f64>) -> Result<Column> {
     }
 }
 
-fn to_texts(dictionary: &ArrayRef) -> Result<Texts> {
-    let dictionary = dictionary.as_any_dictionary();
-    let names = cast(dictionary.values(), &DataType::Utf8).map_err(Error::invalid)?;
-    let names: Texts = names.as_string::<i32>().iter().collect();
-    let keys = cast(dictionary.keys(), &DataType::UInt32).map_err(Error::invalid)?;
-    let keys = filled(keys.as_primitive::<arrow_array::types::UInt32Type>(), Texts::MISSING);
-    let code = |&key: &u32| names.codes().get(key as usize).copied().unwrap_or(Texts::MISSING);
-    Ok(names.with_codes(keys.iter().map(code).collect()))
-}
-
-fn filled<T: ArrowPrimitiveType>(array: &PrimitiveArray<T>, missing: T::Native) -> ScalarBuffer<T::Native> {
-    let Some(nulls) = array.nulls().filter(|nulls| nulls.null_count() > 0) else {
-        return array.values().clone();
-    };
-    let mut values = vec![missing; array.len()];
-    for (start, end) in nulls.valid_slices() {
-        values[start..end].copy_from_slice(&array.values()[start..end]);
+fn to_texts(array: &dyn Array) -> Option<Texts> {
+    if array.data_type().is_string() {
+        return Some(cells::strings(array)?.iter().collect());
     }
-    values.into()
+    let (names, places) = cells::encoded(array)?;
+    let names = to_texts(names)?;
+    let code = |&place: &u32| names.codes().get(place as usize).copied().unwrap_or(Texts::MISSING);
+    Some(names.with_codes(places.iter().map(code).collect()))
 }

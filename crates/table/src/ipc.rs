@@ -20,13 +20,17 @@ const MAX_CELLS_PER_STREAM: usize = 1 << 24;
 impl Table {
     /// Slices of about 1 MiB, each to be sent in one message. An empty table gives one, which carries its columns.
     pub fn chunks(&self) -> impl Iterator<Item = Self> + Send + use<> {
+        let (table, step) = (self.clone(), self.chunk_rows());
+        (0..self.rows().max(1)).step_by(step).map(move |start| table.slice(start..table.rows().min(start + step)))
+    }
+
+    /// How many rows each of the [`chunks`](Self::chunks) has.
+    pub fn chunk_rows(&self) -> usize {
         let cell_bytes = |column: &Column| {
             let longest_name = column.as_texts().and_then(|texts| texts.names().iter().map(String::len).max());
             size_of::<f64>() + longest_name.unwrap_or(0)
         };
-        let row_bytes: usize = self.columns().iter().map(cell_bytes).sum();
-        let (table, step) = (self.clone(), CHUNK_BYTES.div_ceil(row_bytes.max(1)));
-        (0..self.rows().max(1)).step_by(step).map(move |start| table.slice(start..table.rows().min(start + step)))
+        CHUNK_BYTES.div_ceil(self.columns().iter().map(cell_bytes).sum::<usize>().max(1))
     }
 
     /// One complete IPC stream. A table with no columns gives no bytes.

@@ -14,6 +14,7 @@
 //! ```
 
 mod arrow;
+pub mod cells;
 mod column;
 mod derived;
 mod ipc;

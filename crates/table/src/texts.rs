@@ -48,11 +48,17 @@ impl Texts {
         let mut names = Names::default();
         let mut codes = Vec::new();
         for part in parts {
-            let mut recoded = vec![None; part.names.len()];
-            codes.extend(part.codes.iter().map(|&code| match recoded.get_mut(code as usize) {
-                Some(known) => *known.get_or_insert_with(|| names.code(&part.names[code as usize])),
-                None => Self::MISSING,
-            }));
+            // The place after the last name stands for all codes past it.
+            let mut recoded = vec![Self::MISSING; part.names.len() + 1];
+            let place = |code: u32| part.names.len().min(code as usize);
+            let mut is_met = vec![false; recoded.len()];
+            for place in part.codes.iter().map(|&code| place(code)) {
+                if !is_met[place] {
+                    is_met[place] = true;
+                    recoded[place] = part.names.get(place).map_or(Self::MISSING, |name| names.code(name));
+                }
+            }
+            codes.extend(part.codes.iter().map(|&code| recoded[place(code)]));
         }
         Self::from_codes(codes, names.in_order)
     }

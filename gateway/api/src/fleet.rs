@@ -1,11 +1,10 @@
 //! Fleet runs over gRPC.
 
 use std::collections::HashSet;
-use std::pin::pin;
 
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use subcool_core::Result;
-use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude, now};
+use subcool_core::{Result, now};
+use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude};
 use subcool_proto::fleet_service_server::FleetService;
 use subcool_proto::{GetFleetRequest, GetFleetResponse, Progress, RunFleetRequest, RunFleetResponse, UnitStatus};
 use subcool_runtime::{Channel, Replies, Right, to_status};
@@ -30,7 +29,7 @@ impl Fleets {
             let fleet = Fleet::open(&manifest, &place, &self.gateway, &self.store, &options).await?;
 
             let (total, mut units) = (fleet.unit_count() as u64, Vec::new());
-            let mut outcomes = pin!(fleet.run());
+            let mut outcomes = fleet.run();
             while let Some(outcome) = outcomes.try_next().await? {
                 units.push(outcome.clone());
                 let progress = Progress { stage: "judging units".into(), done: units.len() as u64, total };

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
+use subcool_core::now;
 use subcool_incidents::is_open;
-use subcool_monitor::{Record, all_incidents, now};
+use subcool_monitor::{Record, all_incidents};
 use subcool_proto::incident_service_server::IncidentService;
 use subcool_proto::{
     GetIncidentRequest, GetIncidentResponse, ListIncidentsRequest, ListIncidentsResponse, RecordActionRequest,

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use futures::TryStreamExt;
 use subcool_console::Console;
-use subcool_core::{Error, Result};
+use subcool_core::{Error, Result, now};
 use subcool_incidents::UnitSystem;
-use subcool_monitor::{Fleet, Manifest, Place, Record, RunOptions, now};
+use subcool_monitor::{Fleet, Manifest, Place, Record, RunOptions};
 use subcool_proto::{Action, Event};
 use subcool_runtime::{Channel, note_next_run};
 use subcool_store::Store;

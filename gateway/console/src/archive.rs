@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use futures::future::try_join_all;
 use itertools::Itertools;
-use subcool_core::{DAY, Millis, Result};
+use subcool_core::{DAY, Millis, Result, day_of};
 use subcool_incidents::UnitSystem;
 use subcool_monitor::{Fleet, Record, UnitView};
 use subcool_proto::time::timestamp_millis;
@@ -81,5 +81,5 @@ impl Archive {
 fn start(findings: &Findings, length: Option<Millis>) -> Millis {
     let Some((length, last)) = length.zip(findings.last_row_time.map(timestamp_millis)) else { return Millis::MIN };
     let onsets = findings.incidents.iter().filter(|it| it.end_time.is_none()).filter_map(|it| it.start_time);
-    onsets.map(|onset| timestamp_millis(onset) - LEAD_IN).fold(last - length, Millis::min).div_euclid(DAY) * DAY
+    day_of(onsets.map(|onset| timestamp_millis(onset) - LEAD_IN).fold(last - length, Millis::min))
 }

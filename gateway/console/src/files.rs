@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
-use subcool_core::Result;
+use subcool_core::{Error, Result};
 use subcool_incidents::UnitSystem;
 use subcool_monitor::Fleet;
 use subcool_proto::time::timestamp_millis;
@@ -32,9 +32,9 @@ pub async fn fleet_run(outcome: &FleetOutcome, fleet: &Fleet, units: UnitSystem,
     let charted = outcome.units.iter().enumerate().filter(|(_, unit)| unit.findings.is_some()).take(CHARTED_UNITS);
     let read = |(place, unit): (usize, &UnitOutcome)| {
         let (archive, unit) = (Arc::clone(&archive), unit.clone());
-        spawn(async move { Ok((place, archive.unit(&unit, now).await)) })
+        async move { Ok::<_, Error>((place, archive.unit(&unit, now).await)) }
     };
-    let mut reads = stream::iter(charted.map(read).collect_vec()).buffer_unordered(CHARTED_AT_ONCE);
+    let mut reads = stream::iter(charted.map(read).collect_vec()).map(spawn).buffer_unordered(CHARTED_AT_ONCE);
     while let Some((place, read)) = reads.try_next().await? {
         match read {
             Ok((timeline, history)) => page.units[place].fill_in(&outcome.units[place], &timeline, history),

@@ -7,14 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use subcool_core::{DAY, Error, Millis, Result};
+use subcool_core::{DAY, Error, Millis, Result, date, day_of};
 use subcool_ingest::{Held, LONGEST_HOLD, Reader, UnitReadings, stack};
 use subcool_store::{Name, Store};
 use subcool_table::Table;
 use tokio::sync::Semaphore;
 
-use crate::batch::day_of;
-use crate::folder::{Folder, Object, blocking, date};
+use crate::folder::{Folder, Object, blocking};
 use crate::shelf::Shelf;
 
 /// Late readings of the last few days are usual, and must not need a week to be read again.

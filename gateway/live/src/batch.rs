@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use subcool_core::{DAY, Error, Millis, Result};
+use subcool_core::{DAY, Error, Millis, Result, day_of};
 use subcool_ingest::{Sample, Samples};
 
 /// One write may hold this many readings.
@@ -65,14 +65,6 @@ pub(crate) fn entry<'a, T: Default>(map: &'a mut BTreeMap<String, T>, name: &str
         map.insert(name.to_owned(), T::default());
     }
     map.get_mut(name).expect("it was just inserted")
-}
-
-pub(crate) fn day_of(time: Millis) -> Millis {
-    time.div_euclid(DAY) * DAY
-}
-
-pub(crate) fn now() -> Millis {
-    chrono::Utc::now().timestamp_millis()
 }
 
 pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {

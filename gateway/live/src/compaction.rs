@@ -5,10 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use subcool_core::{ErrorKind, MINUTE, Millis, Result};
+use subcool_core::{ErrorKind, MINUTE, Millis, Result, now};
 use tokio::sync::mpsc::{self, error::TryRecvError};
 
-use crate::batch::{Units, now};
+use crate::batch::Units;
 use crate::folder::{Folder, Object};
 
 const LOOK_EVERY: Duration = Duration::from_secs(5);

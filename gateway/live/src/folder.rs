@@ -6,15 +6,15 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use bytes::Bytes;
-use chrono::{DateTime, NaiveDate};
+use chrono::NaiveDate;
 use futures::TryStreamExt;
 use itertools::Itertools;
 use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
 use parquet::errors::ParquetError;
-use subcool_core::{DAY, Error, Millis, Result};
+use subcool_core::{DAY, Error, Millis, Result, date, now};
 use subcool_store::{Key, Name, Store, storage_error};
 
-use crate::batch::{Units, now};
+use crate::batch::Units;
 use crate::encoding::{Footer, encode};
 
 /// One request for this much of an object's end gives most footers, and most small objects whole.
@@ -69,7 +69,7 @@ impl Folder {
 
     /// The objects of every day, or of one.
     pub(crate) async fn list(&self, day: Option<Millis>) -> Result<BTreeMap<Millis, Vec<Object>>> {
-        let prefix = day.map_or_else(|| self.prefix.clone(), |day| self.prefix.clone().join(date(day)));
+        let prefix = day.map_or_else(|| self.prefix.clone(), |day| self.prefix.clone().join(date(day).to_string()));
         let (mut listing, mut days) = (self.objects.list(Some(&prefix)), BTreeMap::<_, Vec<_>>::new());
         while let Some(found) = listing.try_next().await.map_err(storage_error)? {
             if let Some(object) = Object::of(found) {
@@ -88,7 +88,10 @@ impl Folder {
         let (readings, bytes) = encoded.await?;
         // A merged object sorts after its parts, so a listing that comes too late for them still finds it.
         let name = format!("{:013}-{readings}-{:016x}.parquet", now(), rand::random::<u64>());
-        self.objects.put(&self.prefix.clone().join(date(day)).join(name), bytes.into()).await.map_err(storage_error)?;
+        self.objects
+            .put(&self.prefix.clone().join(date(day).to_string()).join(name), bytes.into())
+            .await
+            .map_err(storage_error)?;
         Ok(())
     }
 
@@ -135,10 +138,6 @@ impl Folder {
         }
         self.objects.get_range(&object.key, range).await.map_err(storage_error)
     }
-}
-
-pub(crate) fn date(day: Millis) -> String {
-    DateTime::from_timestamp_millis(day).unwrap_or_default().date_naive().to_string()
 }
 
 pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {

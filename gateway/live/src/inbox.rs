@@ -6,12 +6,12 @@ use std::sync::Arc;
 use bytes::Bytes;
 use flate2::read::MultiGzDecoder;
 use itertools::Itertools;
-use subcool_core::{Error, ErrorKind, Result};
+use subcool_core::{Error, ErrorKind, Result, now};
 use subcool_ingest::Reader;
 use subcool_store::{Name, Store};
 use tokio::sync::{Semaphore, mpsc, oneshot};
 
-use crate::batch::{Batch, MAX_READINGS, check_count, check_name, check_time, entry, now};
+use crate::batch::{Batch, MAX_READINGS, check_count, check_name, check_time, entry};
 use crate::commit::{Write, keep_storing};
 use crate::compaction::keep_merging;
 use crate::folder::{Folder, blocking};

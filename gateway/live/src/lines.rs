@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use arrow_schema::TimeUnit;
 use globset::{Glob, GlobMatcher};
 use influxdb_line_protocol::{FieldValue, ParsedLine, parse_lines};
 use itertools::Itertools;
 use serde::Deserialize;
 use subcool_core::{Error, Millis, Result};
 use subcool_ingest::Sample;
+use subcool_table::cells::millis;
 
 use crate::batch::{Batch, check_count, check_name, check_time, entry};
 
@@ -61,12 +63,12 @@ pub enum Precision {
 }
 
 impl Precision {
-    fn millis(self, count: i64) -> Millis {
+    fn unit(self) -> TimeUnit {
         match self {
-            Self::Nanoseconds => count.div_euclid(1_000_000),
-            Self::Microseconds => count.div_euclid(1000),
-            Self::Milliseconds => count,
-            Self::Seconds => count.saturating_mul(1000),
+            Self::Nanoseconds => TimeUnit::Nanosecond,
+            Self::Microseconds => TimeUnit::Microsecond,
+            Self::Milliseconds => TimeUnit::Millisecond,
+            Self::Seconds => TimeUnit::Second,
         }
     }
 }
@@ -129,7 +131,7 @@ impl Routes {
             Tags::One(name) => Cow::from(required(name)?),
             Tags::Joined(names) => names.iter().map(required).collect::<Result<Vec<_>>>()?.join("-").into(),
         };
-        let time = line.timestamp.map_or(now, |count| precision.millis(count));
+        let time = line.timestamp.map_or(now, |count| millis(count, precision.unit()));
         check_name("unit", &unit).and(check_time(time, now))?;
 
         let point = rules.point_tag.as_ref().map(required).transpose()?;

@@ -6,6 +6,7 @@ use itertools::{EitherOrBoth, Itertools};
 use prost::Message;
 use subcool_condition::{Day, Verdict, can_follow, summarise};
 use subcool_core::{Millis, Result, State};
+use subcool_numerics::count;
 use subcool_table::{Column, Table};
 
 use crate::fingerprint::rows_fingerprint;
@@ -105,7 +106,7 @@ pub(crate) fn bare_verdict(seconds: Vec<f32>) -> Verdict {
 }
 
 fn count_readings(rows: &Table) -> u64 {
-    rows.sensors().map(|(_, values)| values.iter().filter(|value| !value.is_nan()).count() as u64).sum()
+    rows.sensors().map(|(_, values)| count(values, |value| !value.is_nan()) as u64).sum()
 }
 
 /// The times and the sensors of both tables, which are in time order. Where both have a reading, `later`'s holds.

@@ -1,5 +1,7 @@
 //! Short hashes that tell whether something has changed since the last run. They are stored, so they never change.
 
+use std::hint::select_unpredictable;
+
 use sha2::{Digest, Sha256};
 use subcool_ingest::InputFile;
 use subcool_table::Table;
@@ -23,7 +25,7 @@ pub(crate) fn rows_fingerprint(rows: &Table) -> u64 {
         let sensor = column.name.bytes().fold(0_u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME));
         let mix = |(&time, &value): (&i64, &f64)| {
             let product = u128::from(value.to_bits() ^ sensor) * u128::from(time.cast_unsigned() | 1 << 63);
-            if value.is_nan() { 0 } else { (product >> 64) as u64 ^ product as u64 }
+            select_unpredictable(value.is_nan(), 0, (product >> 64) as u64 ^ product as u64)
         };
         times.iter().zip(values.iter()).map(mix).fold(0, u64::wrapping_add)
     };

@@ -3,14 +3,19 @@
 use std::ops::RangeInclusive;
 
 use bytes::Bytes;
+use futures::future::Either;
 use subcool_core::{Millis, Result};
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::time::timestamp;
-use subcool_proto::{DetectOptions, DetectRequest, Findings};
-use subcool_runtime::{Channel, answer, limited};
+use subcool_proto::{DetectOptions, DetectRequest, DetectResponse, Findings};
+use subcool_runtime::{Channel, MAX_MESSAGE_BYTES, answer, limited, spawn};
 use subcool_table::Table;
 
 use crate::period::within;
+
+/// After the first call, one takes this many chunks, or as many as make a reply of about this size.
+const CHUNKS_A_CALL: usize = 4;
+const REPLY_BYTES: usize = MAX_MESSAGE_BYTES / 2;
 
 /// Takes some rows' results, and then those rows.
 pub(crate) type Sink<'a> = &'a mut (dyn FnMut(Table, &Table) -> Result<()> + Send);
@@ -41,21 +46,41 @@ impl Series {
     }
 
     async fn send(&mut self, gateway: &Channel, rows: &Table, learnt_to: Option<Millis>, sink: Sink<'_>) -> Result<()> {
-        let mut client = limited!(DetectionServiceClient::new(gateway.clone()));
-        for chunk in rows.chunks().filter(|chunk| chunk.rows() > 0) {
-            let request = DetectRequest {
-                rows: chunk.to_ipc(),
-                // After the first step this is an exact version, so a baseline stored meanwhile changes nothing.
-                model: self.findings.model.clone(),
-                unit: self.unit.clone(),
-                state_token: self.token.clone(),
-                options: Some(DetectOptions { learning_end_time: learnt_to.map(timestamp), ..self.options.clone() }),
-            };
-            let step = answer(client.detect(request).await)?;
+        let mut sent = 0..rows.rows().min(rows.chunk_rows());
+        let mut call =
+            (!sent.is_empty()).then(|| self.call(gateway, rows.slice(sent.clone()), learnt_to)).map(Either::Left);
+        while let Some(step) = call {
+            let step = step.await?;
             self.token = step.state_token;
             subcool_incidents::merge(&mut self.findings, step.findings.unwrap_or_default());
-            sink(Table::from_ipc(step.rows)?, &chunk)?;
+            // The gateway overlaps the chunks of one call, and the next call overlaps `sink`.
+            let fitting = sent.len() * REPLY_BYTES / step.rows.len().max(1);
+            let count = fitting.clamp(rows.chunk_rows(), CHUNKS_A_CALL * rows.chunk_rows());
+            let judged = rows.slice(sent.clone());
+            sent = sent.end..rows.rows().min(sent.end + count);
+            call = (!sent.is_empty())
+                .then(|| spawn(self.call(gateway, rows.slice(sent.clone()), learnt_to)))
+                .map(Either::Right);
+            sink(Table::from_ipc(step.rows)?, &judged)?;
         }
         Ok(())
+    }
+
+    fn call(
+        &self,
+        gateway: &Channel,
+        rows: Table,
+        learnt_to: Option<Millis>,
+    ) -> impl Future<Output = Result<DetectResponse>> + use<> {
+        let mut client = limited!(DetectionServiceClient::new(gateway.clone()));
+        let request = DetectRequest {
+            rows: Bytes::new(),
+            // After the first step this is an exact version, so a baseline stored meanwhile changes nothing.
+            model: self.findings.model.clone(),
+            unit: self.unit.clone(),
+            state_token: self.token.clone(),
+            options: Some(DetectOptions { learning_end_time: learnt_to.map(timestamp), ..self.options.clone() }),
+        };
+        async move { answer(client.detect(DetectRequest { rows: rows.to_ipc(), ..request }).await) }
     }
 }

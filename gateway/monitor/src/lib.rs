@@ -28,7 +28,7 @@ mod watch;
 
 pub use manifest::Manifest;
 pub use outcome::{all_incidents, conclude, open_incident, recent_days, unit_table};
-pub use period::{Moment, now};
+pub use period::Moment;
 pub use place::Place;
 pub use record::history::JudgedDay;
 pub use record::runs::{RecordedRun, recorded_run};

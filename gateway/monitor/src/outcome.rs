@@ -2,14 +2,13 @@
 
 use std::cmp::Ordering;
 
-use subcool_core::{DAY, Millis};
+use subcool_core::{DAY, Millis, date};
 use subcool_incidents::{Coverage, Status, is_open, severity_name};
 use subcool_proto::time::{timestamp, timestamp_millis};
 use subcool_proto::{DayCoverage, Findings, FleetOutcome, FleetSummary, Incident, UnitOutcome, UnitStatus};
 use subcool_table::{Column, NO_TIME, Table};
 
 use crate::manifest::Manifest;
-use crate::period::date;
 
 /// A unit's status rests on this much of the end of its readings.
 const RECENT: Millis = 7 * DAY;

@@ -3,16 +3,11 @@
 use std::ops::Range;
 use std::str::FromStr;
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use serde::Deserialize;
-use subcool_core::{DAY, Error, Millis};
+use subcool_core::{Error, Millis, day_of};
 use subcool_ingest::{Zone, parse_duration};
 use subcool_table::Table;
-
-/// The wall clock.
-pub fn now() -> Millis {
-    Utc::now().timestamp_millis()
-}
 
 /// A length of time, such as `"14d"` or `"36 hours"`.
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -84,18 +79,6 @@ impl TryFrom<toml::Value> for Moment {
 }
 
 /// Midnight UTC at the start of the day of `time`.
-pub(crate) fn day_of(time: Millis) -> Millis {
-    time.saturating_sub(time.rem_euclid(DAY))
-}
-
-pub(crate) fn day_after(time: Millis) -> Millis {
-    day_of(time).saturating_add(DAY)
-}
-
-pub(crate) fn date(time: Millis) -> NaiveDate {
-    DateTime::from_timestamp_millis(time).unwrap_or_default().date_naive()
-}
-
 pub(crate) fn times(rows: &Table) -> &[Millis] {
     rows.time().map_or(&[], |times| times)
 }

@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
+use futures::future::BoxFuture;
 use itertools::Itertools;
 use rayon::prelude::*;
 use subcool_condition::{Notes, Settings, Watch, by_row};
-use subcool_core::{Millis, Result, State};
+use subcool_core::{Millis, Result, State, day_after};
 use subcool_incidents::{AUTO, Ledger, Status, check_options};
 use subcool_ingest::{Readings, UnitReadings, stack};
 use subcool_proto::time::timestamp;
@@ -18,7 +19,7 @@ use crate::baseline::{LEARNING_TIME, Learner, Rule};
 use crate::days::{Known, Merged, merge};
 use crate::frozen::Series;
 use crate::outcome::with_status;
-use crate::period::{day_after, times, within};
+use crate::period::{times, within};
 use crate::plan::{Facts, Plan, plan};
 use crate::record::roster::COHORT_UNITS;
 use crate::record::standing::coverage;
@@ -97,10 +98,18 @@ impl Survey {
         Ok(Self { gateway, rule, options, settings, units: Vec::new(), by_name: HashMap::new() })
     }
 
+    pub fn has_stored_baseline(&self) -> bool {
+        matches!(self.rule, Rule::Shared(_))
+    }
+
     /// Judges `input`, which has to be the whole of it unless there is a stored baseline.
     ///
     /// Unless the options ask for no rows, `sink` gets a result for every row, each unit's in order.
-    pub async fn judge(&mut self, input: &[UnitReadings], sink: Sink<'_>) -> Result<()> {
+    pub fn judge<'a>(&'a mut self, input: &'a [UnitReadings], sink: Sink<'a>) -> BoxFuture<'a, Result<()>> {
+        Box::pin(self.judge_units(input, sink))
+    }
+
+    async fn judge_units(&mut self, input: &[UnitReadings], sink: Sink<'_>) -> Result<()> {
         let (wants_rows, is_refined) =
             (self.options.detail() != RowDetail::None, !self.options.diagnosis_model.is_empty());
         let mut sink =

@@ -18,6 +18,7 @@ from ..timing import Timing, timed
 PEER = Path(__file__).parents[1] / "peers" / "nightly.py"
 BASELINE_DAYS = 5
 # Larger fleets repeat these machines under other names, which spares the simulator and the disk but not the readers.
+# A copy's number leads its name. Siblings are neighbours by name, and no real machine has twenty twins.
 DISTINCT_UNITS = 250
 SHAPES: dict[Size, tuple[int, int]] = {"small": (500, 1), "usual": (5000, 1), "large": (5000, 10)}
 
@@ -44,7 +45,7 @@ class Site:
         for source in (self.product.folder / "simulated" / "data").glob("*/*"):
             files = sorted(source.iterdir())[self.days_delivered : self.days_delivered + days]
             for copy in range(self.units // DISTINCT_UNITS):
-                folder = self.inbox / "data" / source.parent.name / f"{source.name}+{copy}"
+                folder = self.inbox / "data" / source.parent.name / f"{copy}+{source.name}"
                 folder.mkdir(parents=True)
                 for file in files:
                     os.link(file, folder / file.name)
@@ -68,8 +69,8 @@ class Site:
         """Healthy units that are called faulty, and units with a fully developed fault that are not."""
         with (self.inbox / "truth.csv").open() as truth, (self.product.folder / results).open() as found:
             faults = {row["unit"]: row for row in csv.DictReader(truth)}
-            verdicts = [(row["unit"].split("+")[0], row["status"] == "faulty") for row in csv.DictReader(found)]
-        last_day = max(file.stem for file in self.inbox.glob("data/*/*+0/*"))
+            verdicts = [(row["unit"].split("+")[1], row["status"] == "faulty") for row in csv.DictReader(found)]
+        last_day = max(file.stem for file in self.inbox.glob("data/*/0+*/*"))
         begun = {unit for unit, fault in faults.items() if fault["start"][:10] <= last_day}
         developed = {unit for unit, fault in faults.items() if fault["fully_developed"] < last_day}
         return sum(unit not in begun if is_faulty else unit in developed for unit, is_faulty in verdicts)

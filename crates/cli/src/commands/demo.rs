@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 use itertools::Itertools;
-use subcool_core::{DAY, Millis, Result, Work};
+use subcool_core::{DAY, Millis, Result, Work, date};
 use subcool_monitor::{Fleet, Manifest, Place, RunOptions, conclude};
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{FleetOutcome, Incident};
@@ -12,7 +12,7 @@ use subcool_store::Store;
 use super::fleet::summary::{headline, without_verdict};
 use super::fleet::{Folder, Results, judge_all};
 use crate::incident_text::fault_and_place;
-use crate::output::{minute, print_result, text_table};
+use crate::output::{print_result, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 use crate::unit_system::UnitArgs;
@@ -81,8 +81,8 @@ fn compare(outcome: &FleetOutcome, members: &[Member]) -> String {
             let incident = best.map(|place| incidents.remove(place));
             found += usize::from(incident.is_some());
             named += usize::from(incident.is_some_and(|incident| incident.fault == injected));
-            let from = if fault.onset < START { "the start".to_owned() } else { date(fault.onset) };
-            let truth = [name.clone(), injected.to_owned(), from, fault.repair.map(date).unwrap_or_default()];
+            let from = if fault.onset < START { "the start".to_owned() } else { day_text(fault.onset) };
+            let truth = [name.clone(), injected.to_owned(), from, fault.repair.map(day_text).unwrap_or_default()];
             let missed = || ["(missed)", "", ""].map(String::from);
             rows.push(truth.into_iter().chain(incident.map_or_else(missed, cells)));
         }
@@ -109,10 +109,10 @@ fn was_raised_during(incident: &Incident, fault: &Fault) -> bool {
 }
 
 fn cells(incident: &Incident) -> [String; 3] {
-    let day = |time: Option<_>| time.map(timestamp_millis).map(date).unwrap_or_default();
+    let day = |time: Option<_>| time.map(timestamp_millis).map(day_text).unwrap_or_default();
     [fault_and_place(incident), day(incident.raise_time), day(incident.end_time)]
 }
 
-fn date(time: Millis) -> String {
-    minute(time).split(' ').next().unwrap_or_default().to_owned()
+fn day_text(time: Millis) -> String {
+    date(time).to_string()
 }

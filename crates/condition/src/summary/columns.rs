@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use subcool_core::{HOUR, MINUTE, Millis, SECOND, State};
 use subcool_hvac::{Circuit, Part, Point, Quantity, Role, is_error_code};
-use subcool_numerics::vectorised;
+use subcool_numerics::{count, vectorised};
 use subcool_table::{Column, Table};
 
 use super::Row;
@@ -56,10 +56,7 @@ impl<'a> Columns<'a> {
                 impossible: Vec::new(),
                 dead: 0.0,
             };
-            if vectorised(
-                #[inline(always)]
-                || values.iter().filter(|&&value| is_suspect(value)).count() > 0,
-            ) {
+            if count(values, is_suspect) > 0 {
                 let is_false = |value: f64| value < low || value > high || is_error_code(value);
                 for (row, value) in
                     readings.values.to_mut().iter_mut().enumerate().filter(|(_, value)| is_false(**value))

@@ -7,7 +7,7 @@ mod settling;
 use std::ops::Range;
 
 use strum::VariantArray;
-use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND, State};
+use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND, State, day_of};
 use subcool_table::{NO_TIME, TIME, Table};
 
 use self::columns::Columns;
@@ -59,7 +59,7 @@ impl<'a> Gated<'a> {
 
 fn summarise_day(table: &Table) -> Day {
     let Gated { times, rows, columns, interval } = Gated::of(table);
-    let start = times[0].div_euclid(DAY) * DAY;
+    let start = day_of(times[0]);
     let mut seconds = vec![0.0; State::VARIANTS.len()];
     rows.iter().for_each(|row| seconds[row.state as usize] += row.observed / SECOND as f32);
     let (samples, stretches) = pool(times, &rows, start);

@@ -68,3 +68,12 @@ fn a_repair_keeps_the_hours_before_it_and_is_the_end() {
     let (before, after) = (&before.findings[0], &after.findings[0]);
     assert_eq!((after.end, after.fault_time), (Some(evening), before.fault_time));
 }
+
+#[test]
+fn soon_after_a_stated_healthy_start_there_has_been_no_time_to_drift() {
+    let healthy = || Notes { healthy: vec![day(0)..day(5); 1], ..Notes::default() };
+    let slight = |onset| chiller(onset + 6, &[(CondenserFouling(0.22), onset)]);
+    follow(&slight(7)).assert_names(&[]);
+    follow_with(&slight(7), healthy()).assert_names(&["condenser_fouling"]);
+    follow_with(&chiller(200, &[]), healthy()).assert_names(&[]);
+}

@@ -2,11 +2,8 @@
 
 use std::sync::Arc;
 
-use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
 use arrow_array::{Array, ArrayRef, RecordBatch, StringArray};
-use arrow_cast::cast;
-use arrow_schema::{DataType, FieldRef, TimeUnit};
+use arrow_schema::{DataType, FieldRef};
 use itertools::Itertools;
 use parquet::arrow::arrow_reader::{ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::Type;
@@ -14,6 +11,7 @@ use parquet::file::metadata::ParquetStatisticsPolicy::SkipAll;
 use parquet::file::reader::ChunkReader;
 use subcool_core::{Error, Result};
 use subcool_hvac::Equipment;
+use subcool_table::{NO_TIME, cells};
 
 use super::rows::{push_reading, push_text};
 use super::{Source, damaged};
@@ -80,7 +78,7 @@ pub(super) fn open(
     };
     let (shared, mut rows_before) = (Arc::clone(&layout), 0);
     let blocks = std::iter::once(Ok(first)).chain(batches).map(move |batch| {
-        let mut grid = to_grid(&batch?, &shared, is_utc)?;
+        let mut grid = to_grid(batch?, &shared, is_utc)?;
         grid.lines.set(0, rows_before + 1);
         rows_before += grid.rows;
         Ok(grid)
@@ -103,33 +101,29 @@ fn heading(field: &FieldRef) -> Heading {
     }
 }
 
-fn holds_numbers(array: &ArrayRef) -> bool {
-    array.data_type().is_numeric() || matches!(array.data_type(), DataType::Boolean | DataType::Null)
-}
-
 fn look(array: &ArrayRef) -> Look {
     match array.data_type() {
         _ if array.logical_null_count() == array.len() => Look::Empty,
-        DataType::Float64 => Look::of_number(array.as_primitive::<Float64Type>().value(0)),
-        _ if holds_numbers(array) => numbers(&array.slice(0, 1)).map_or(Look::Numbers, |it| Look::of_number(it[0])),
         DataType::Timestamp(_, Some(_)) => Look::DateAndTime,
-        _ => texts(&array.slice(0, array.len().min(LOOK_ROWS)))
+        _ if let Some(first) = cells::numbers(&array.slice(0, 1)) => Look::of_number(first[0]),
+        _ => cells::strings(&array.slice(0, array.len().min(LOOK_ROWS)))
             .map_or(Look::Nothing, |cells| Look::of(&cells.iter().flatten().filter(|it| !it.is_empty()).collect_vec())),
     }
 }
 
-fn to_grid(batch: &RecordBatch, layout: &Layout, is_utc: bool) -> Result<Grid> {
+fn to_grid(batch: RecordBatch, layout: &Layout, is_utc: bool) -> Result<Grid> {
     let mut grid = Grid::new(layout.uses.len());
     grid.rows = batch.num_rows();
     if let Some(time) = layout.time {
         grid.stamps = stamps(batch.column(time), layout.time_of_day.map(|column| batch.column(column)), is_utc)?;
     }
-    for ((cells, used), array) in grid.columns.iter_mut().zip(&layout.uses).zip(batch.columns()) {
+    for ((cells, used), array) in grid.columns.iter_mut().zip(&layout.uses).zip(batch.into_parts().1) {
         match used {
             Use::Sensor => *cells = readings(array)?,
-            Use::Text => {
-                texts(array)?.iter().enumerate().for_each(|(row, text)| push_text(cells, row, text.unwrap_or_default()))
-            }
+            Use::Text => texts(&array)?
+                .iter()
+                .enumerate()
+                .for_each(|(row, text)| push_text(cells, row, text.unwrap_or_default())),
             Use::Unread => {}
         }
     }
@@ -137,26 +131,22 @@ fn to_grid(batch: &RecordBatch, layout: &Layout, is_utc: bool) -> Result<Grid> {
 }
 
 fn stamps(array: &ArrayRef, time_of_day: Option<&ArrayRef>, is_utc: bool) -> Result<Vec<Stamp>> {
-    Ok(match (array.data_type(), time_of_day) {
-        (DataType::Timestamp(unit, zone), None) => {
-            // A division by a constant is several times as fast.
-            let millis = |count: i64| match unit {
-                TimeUnit::Second => count.saturating_mul(1000),
-                TimeUnit::Millisecond => count,
-                TimeUnit::Microsecond => count.div_euclid(1000),
-                TimeUnit::Nanosecond => count.div_euclid(1_000_000),
+    Ok(match time_of_day {
+        None if let Some(times) = cells::times(array) => {
+            let is_instant = is_utc || matches!(array.data_type(), DataType::Timestamp(_, Some(_)));
+            let stamp = |&time| match time {
+                NO_TIME => Stamp::Unreadable,
+                _ if is_instant => Stamp::Instant(time),
+                _ => Stamp::Wall(time),
             };
-            let is_instant = is_utc || zone.is_some();
-            let stamp = |count| if is_instant { Stamp::Instant(millis(count)) } else { Stamp::Wall(millis(count)) };
-            let counts = convert(array, &DataType::Int64)?;
-            counts.as_primitive::<Int64Type>().iter().map(|count| count.map_or(Stamp::Unreadable, stamp)).collect()
+            times.iter().map(stamp).collect()
         }
-        (_, None) if holds_numbers(array) => {
-            let stamp = |number: f64| if number.is_finite() { Stamp::Number(number) } else { Stamp::Unreadable };
-            numbers(array)?.into_iter().map(stamp).collect()
+        None if let Some(numbers) = cells::numbers(array) => {
+            let stamp = |&number: &f64| if number.is_finite() { Stamp::Number(number) } else { Stamp::Unreadable };
+            numbers.iter().map(stamp).collect()
         }
-        (_, None) => texts(array)?.iter().map(|text| Stamp::parse(text.unwrap_or_default().as_bytes())).collect(),
-        (_, Some(time_of_day)) => {
+        None => texts(array)?.iter().map(|text| Stamp::parse(text.unwrap_or_default().as_bytes())).collect(),
+        Some(time_of_day) => {
             let (dates, times) = (texts(array)?, texts(time_of_day)?);
             let cells =
                 dates.iter().zip(&times).map(|(date, time)| (date.unwrap_or_default(), time.unwrap_or_default()));
@@ -165,36 +155,20 @@ fn stamps(array: &ArrayRef, time_of_day: Option<&ArrayRef>, is_utc: bool) -> Res
     })
 }
 
-fn readings(array: &ArrayRef) -> Result<Cells> {
+fn readings(array: ArrayRef) -> Result<Cells> {
     let mut cells = Cells::default();
-    if holds_numbers(array) {
-        cells.numbers = numbers(array)?;
+    if let Some(numbers) = cells::numbers(&array) {
+        // With no other owner, the decoder's memory is taken over and not copied.
+        drop(array);
+        cells.numbers = numbers.into();
     } else {
-        for text in &texts(array)? {
+        for text in &texts(&array)? {
             push_reading(&mut cells, text.unwrap_or_default().as_bytes(), Some(DecimalMark::Point));
         }
     }
     Ok(cells)
 }
 
-fn numbers(array: &ArrayRef) -> Result<Vec<f64>> {
-    let numbers = convert(array, &DataType::Float64)?;
-    let numbers = numbers.as_primitive::<Float64Type>();
-    Ok(match numbers.null_count() {
-        0 => numbers.values().to_vec(),
-        _ => numbers.iter().map(|number| number.unwrap_or(f64::NAN)).collect(),
-    })
-}
-
 fn texts(array: &ArrayRef) -> Result<StringArray> {
-    // Arrow can write an instant only at an offset, not in a named zone.
-    let array = &match array.data_type() {
-        DataType::Timestamp(unit, Some(_)) => convert(array, &DataType::Timestamp(*unit, Some("+00:00".into())))?,
-        _ => Arc::clone(array),
-    };
-    Ok(convert(array, &DataType::Utf8)?.as_string::<i32>().clone())
-}
-
-fn convert(array: &ArrayRef, to: &DataType) -> Result<ArrayRef> {
-    if array.data_type() == to { Ok(Arc::clone(array)) } else { cast(array, to).map_err(Error::invalid) }
+    cells::strings(array).ok_or_else(|| Error::invalid(format!("cells of the type {} have no text", array.data_type())))
 }

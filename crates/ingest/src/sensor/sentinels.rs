@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use subcool_hvac::{Quantity, is_error_code};
+use subcool_numerics::count;
 
 use crate::report::SensorReport;
 
@@ -23,8 +24,8 @@ pub(super) fn drop_sentinels(readings: &mut [f64], quantity: Option<Quantity>, r
     let high = if may_wrap { WRAPS[0] - COLDEST } else { 9999.0 };
     let is_odd =
         |reading: f64| (reading <= -127.0) | (reading >= high) | ((reading.abs() < UNDERFLOW) & (reading != 0.0));
-    // A fold vectorises where `any` would not, and most columns hold nothing odd.
-    if !readings.iter().fold(false, |any, &reading| any | is_odd(reading)) {
+    // Most columns hold nothing odd.
+    if count(readings, is_odd) == 0 {
         return;
     }
     // A counter or an energy balance may pass through an error code's value, but then it has readings nearby.

@@ -13,8 +13,8 @@ use std::time::Duration;
 use futures::{TryStreamExt, future};
 use reqwest::header::CONTENT_TYPE;
 use reqwest::{Client, Url, redirect};
-use subcool_core::{Error, ErrorKind, Result, SECOND};
-use subcool_monitor::{Record, now};
+use subcool_core::{Error, ErrorKind, Result, SECOND, now};
+use subcool_monitor::Record;
 use subcool_proto::Event;
 use tokio::time::{Instant, sleep};
 

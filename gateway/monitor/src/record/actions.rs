@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use futures::{StreamExt, TryStreamExt, stream};
-use subcool_core::{Error, Millis, Result};
+use subcool_core::{Error, Millis, Result, day_after};
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{ActionKind, Event};
 
 use super::folder::{Folder, Log};
 use super::stored::{StoredAction, StoredRuling, UnitRecord};
-use crate::period::day_after;
 
 const CONCURRENT_READS: usize = 32;
 

@@ -1,14 +1,13 @@
 //! What a unit's record says of it.
 
 use strum::VariantArray;
-use subcool_core::{DAY, Millis, State};
+use subcool_core::{DAY, Millis, State, date};
 use subcool_incidents::Status;
 use subcool_proto::time::timestamp;
 use subcool_proto::{DayCoverage, Findings, UnitOutcome, UnitStatus};
 
 use super::stored::{RecentDay, Roster, UnitRecord};
 use crate::outcome::{recent_days, with_status};
-use crate::period::date;
 
 /// An export that has brought nothing for this long has stopped, rather than missed a night.
 const SILENT_AFTER: Millis = 2 * DAY;

@@ -171,12 +171,12 @@ impl CohortRun {
         for unit in self.units.iter().filter(|unit| !finished.contains(&unit.name)) {
             let mut update = updates.remove(&unit.name).expect("every member has an update");
             let (run, unit, packs) = (Arc::clone(&self.run), Arc::clone(unit), Arc::clone(packs));
-            tasks.push(spawn(async move {
+            tasks.push(async move {
                 run.update(&unit, &mut update, &packs).await?;
                 Ok((unit.name.clone(), update))
-            }));
+            });
         }
-        updates.append(&mut stream::iter(tasks).buffer_unordered(UNITS_AT_ONCE).try_collect().await?);
+        updates.append(&mut stream::iter(tasks).map(spawn).buffer_unordered(UNITS_AT_ONCE).try_collect().await?);
         Ok(())
     }
 

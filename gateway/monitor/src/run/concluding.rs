@@ -1,14 +1,14 @@
 //! Brings a unit's ledger up to date with what its detector now finds.
 
 use itertools::Itertools;
-use subcool_core::{Error, Millis, Result};
+use subcool_core::{Error, Millis, Result, day_after};
 use subcool_incidents::{EventKind, Judgement};
 use subcool_proto::Event;
 use subcool_runtime::{count_incident, count_rows};
 
 use super::unit::Update;
 use super::{Run, Unit};
-use crate::period::{day_after, within};
+use crate::period::within;
 use crate::record::standing::row_counts;
 use crate::refining::{ballot, vote};
 

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use futures::future::BoxFuture;
 use subcool_core::{Millis, Result, State};
 use subcool_proto::time::timestamp;
 use subcool_proto::{DetectOptions, EvidenceParameters, RowDetail};
@@ -14,8 +15,8 @@ use crate::record::history::JudgedDay;
 
 impl Fleet {
     /// A unit's rows in `period`, from the files that are still there.
-    pub async fn readings(&self, unit: &str, period: Range<Millis>) -> Result<Table> {
-        Ok(within(&self.run.read_since(self.unit(unit)?, period.start).await?.table, period))
+    pub fn readings<'a>(&'a self, unit: &'a str, period: Range<Millis>) -> BoxFuture<'a, Result<Table>> {
+        Box::pin(async move { Ok(within(&self.run.read_since(self.unit(unit)?, period.start).await?.table, period)) })
     }
 
     /// Judges the rows of `period` again by the frozen baseline `model`, under `ROW_DETAIL_SENSORS`. Gives the

@@ -4,8 +4,10 @@ use std::collections::{BTreeMap, HashSet};
 use std::num::NonZero;
 use std::sync::Arc;
 
-use futures::{Stream, StreamExt, TryStreamExt, stream};
-use subcool_core::{Error, Millis, Result};
+use futures::future::BoxFuture;
+use futures::stream::BoxStream;
+use futures::{StreamExt, TryStreamExt, stream};
+use subcool_core::{Error, Millis, Result, now};
 use subcool_proto::time::{timestamp, timestamp_millis};
 use subcool_proto::{FleetPlan, PlannedUnit, Shard, UnitOutcome, UnitStatus};
 use subcool_runtime::{Channel, note_newest_reading, spawn};
@@ -16,7 +18,6 @@ use super::roll::{Roll, pin_models};
 use super::{Run, Unit};
 use crate::manifest::Manifest;
 use crate::outcome::last_row;
-use crate::period::now;
 use crate::place::Place;
 use crate::record::Record;
 use crate::record::generations::Listing;
@@ -55,7 +56,18 @@ pub struct Fleet {
 
 impl Fleet {
     /// Checks all that `manifest` names. Only then are its new units, and the plan of a named run, stored.
-    pub async fn open(
+    pub fn open<'a>(
+        manifest: &'a Manifest,
+        place: &'a Place,
+        gateway: &'a Channel,
+        store: &'a Store,
+        options: &'a RunOptions,
+    ) -> BoxFuture<'a, Result<Self>> {
+        // Boxed, it is compiled here and not again in each crate that awaits it.
+        Box::pin(Self::call_roll(manifest, place, gateway, store, options))
+    }
+
+    async fn call_roll(
         manifest: &Manifest,
         place: &Place,
         gateway: &Channel,
@@ -136,7 +148,7 @@ impl Fleet {
     }
 
     /// Each unit's outcome, as it is known. An error means that no further unit could be judged either.
-    pub fn run(&self) -> impl Stream<Item = Result<UnitOutcome>> + Send + use<> {
+    pub fn run(&self) -> BoxStream<'static, Result<UnitOutcome>> {
         let start = |(&id, units): (&u32, &Vec<Arc<Unit>>)| {
             let listing = self.listings.get(&id).cloned().unwrap_or_default();
             run_cohort(CohortRun { run: Arc::clone(&self.run), id, units: units.clone() }, listing, self.named.clone())
@@ -148,7 +160,7 @@ impl Fleet {
         let (named, count) = (self.named.clone(), self.shard_count);
         let shards = self.shard.map_or(0..count, |shard| shard.index..shard.index + 1);
         let (mut outcomes, run) = (outcomes.boxed(), Arc::clone(&self.run));
-        async_stream::try_stream! {
+        Box::pin(async_stream::try_stream! {
             let mut newest = None;
             while let Some(cohort) = outcomes.try_next().await? {
                 for outcome in cohort {
@@ -162,7 +174,7 @@ impl Fleet {
                     named.finish(Shard { index, count }).await?;
                 }
             }
-        }
+        })
     }
 
     /// Leaves out every unit but `name` and the siblings that it is judged with.

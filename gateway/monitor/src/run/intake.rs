@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use subcool_core::{DAY, ErrorKind, Millis, Result};
+use subcool_core::{DAY, ErrorKind, Millis, Result, date, day_of};
 use subcool_table::Table;
 
 use super::{Run, Unit};
 use crate::days::{Known, Merged, merge};
-use crate::period::{date, day_of, times};
+use crate::period::times;
 use crate::record::packs::{Packs, Part};
 use crate::record::stored::UnitRecord;
 use crate::source::{Left, Rows, Wanted};

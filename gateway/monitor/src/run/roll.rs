@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::sync::Arc;
 
+use futures::{StreamExt, TryFutureExt, TryStreamExt, stream};
 use globset::GlobSet;
 use itertools::Itertools;
 use subcool_core::{Error, Result};
@@ -23,6 +24,9 @@ use crate::record::Record;
 use crate::record::generations::Listing;
 use crate::record::stored::Roster;
 use crate::source::{SharedFiles, Source};
+
+/// A listing mostly waits for the store.
+const GROUPS_AT_ONCE: usize = 4;
 
 pub(super) struct Roll<'a> {
     pub manifest: &'a Manifest,
@@ -63,10 +67,9 @@ impl<'a> Roll<'a> {
     /// The roster that follows `known`, and its units that are not hidden. `known` is `None` before the first run.
     pub(super) async fn call(&self, models: &PinnedModels, known: Option<&Roster>) -> Result<(Roster, Vec<Unit>)> {
         let mut roster = known.cloned().unwrap_or_default();
-        let mut groups = Vec::new();
-        for entry in &self.manifest.groups {
-            groups.push(self.find(entry, models, &roster).await.map_err(|error| about(entry, error))?);
-        }
+        let found =
+            self.manifest.groups.iter().map(|entry| self.find(entry, models, &roster).map_err(|it| about(entry, it)));
+        let groups: Vec<_> = stream::iter(found.collect_vec()).buffered(GROUPS_AT_ONCE).try_collect().await?;
         let mut homes = BTreeMap::<String, usize>::new();
         for (position, found) in groups.iter().enumerate() {
             for unit in found.units().filter(|unit| !found.excluded.is_match(unit)) {

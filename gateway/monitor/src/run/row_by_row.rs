@@ -2,7 +2,7 @@
 
 use prost::Message;
 use strum::VariantArray;
-use subcool_core::{DAY, HOUR, Millis, Result, State};
+use subcool_core::{DAY, HOUR, Millis, Result, State, day_of};
 use subcool_incidents::Coverage;
 use subcool_proto::time::timestamp_millis;
 use subcool_table::Table;
@@ -12,7 +12,7 @@ use super::{Run, Unit};
 use crate::baseline::{Learner, model_name};
 use crate::days::bare_verdict;
 use crate::frozen::Series;
-use crate::period::{day_of, times, within};
+use crate::period::{times, within};
 use crate::plan::Plan;
 use crate::record::history::RECENT_DAYS;
 use crate::record::packs::{Packs, Part};

@@ -1,12 +1,11 @@
 //! One unit's part of a run, up to where it is judged with its siblings.
 
-use subcool_core::{Error, ErrorKind, Millis, Result};
+use subcool_core::{Error, ErrorKind, Millis, Result, day_of};
 use subcool_incidents::Coverage;
 use subcool_proto::Incident;
 
 use super::{Run, Unit, is_units_own};
 use crate::baseline::Rule;
-use crate::period::day_of;
 use crate::plan::{Facts, Plan, plan};
 use crate::record::packs::{Packs, Part};
 use crate::record::standing::coverage;

@@ -4,11 +4,10 @@ use std::collections::BTreeMap;
 
 use itertools::Itertools;
 use subcool_condition::{Notes, Ruling, Settings, Watch};
-use subcool_core::{DAY, ErrorKind, Millis, Result};
+use subcool_core::{DAY, ErrorKind, Millis, Result, day_after, day_of};
 use subcool_proto::DetectOptions;
 
 use super::unit::Update;
-use crate::period::{day_after, day_of};
 use crate::record::packs::{PackWriter, Packs, Part};
 use crate::record::stored::{Checkpoint, Cohort, Era, StoredNotes, UnitRecord};
 use crate::watch::{self, Track, each_day};

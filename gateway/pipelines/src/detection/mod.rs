@@ -6,6 +6,7 @@
 mod baseline;
 mod catalogue;
 mod ordering;
+mod pieces;
 mod refining;
 mod results;
 mod service;

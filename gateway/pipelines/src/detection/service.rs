@@ -1,6 +1,8 @@
 //! The gRPC adapter.
 
-use futures::{StreamExt, TryStreamExt};
+use std::pin::pin;
+
+use futures::{StreamExt, TryStreamExt, stream};
 use subcool_core::{Error, Result};
 use subcool_proto::detection_service_server::DetectionService;
 use subcool_proto::{
@@ -12,27 +14,28 @@ use subcool_table::Table;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Detector;
+use super::pieces::Message;
 use super::step::Detection;
 
 impl Detector {
     async fn detect_once(&self, request: DetectRequest) -> Result<DetectResponse> {
         let DetectRequest { rows, model, unit, state_token, options } = request;
-        let mut detection = Detection::open(self, &model, unit, &state_token, options.unwrap_or_default()).await?;
-        let (rows, findings) = detection.advance(rows).await?;
-        Ok(DetectResponse { rows, state_token: detection.token(), findings: Some(findings) })
+        let detection = Detection::open(self.clone(), &model, unit, &state_token, options.unwrap_or_default()).await?;
+        let mut replies = pin!(detection.answer(stream::iter([Ok(Message { rows, wants_token: true })])));
+        let DetectStreamResponse { rows, state_token, findings } =
+            replies.try_next().await?.expect("each message has a reply");
+        Ok(DetectResponse { rows, state_token, findings })
     }
 
-    fn follow(self, mut requests: Streaming<DetectStreamRequest>) -> Replies<DetectStreamResponse> {
+    fn follow(self, requests: Streaming<DetectStreamRequest>) -> Replies<DetectStreamResponse> {
         let replies = async_stream::try_stream! {
-            let Some(mut request) = requests.try_next().await.map_err(from_status)? else { return };
-            let (unit, options) = (request.unit.clone(), request.options.take().unwrap_or_default());
-            let mut detection = Detection::open(&self, &request.model, unit, &request.state_token, options).await?;
-            loop {
-                let (rows, findings) = detection.advance(request.rows).await?;
-                let state_token = if request.return_state_token { detection.token() } else { Default::default() };
-                yield DetectStreamResponse { rows, state_token, findings: Some(findings) };
-                let Some(next) = requests.try_next().await.map_err(from_status)? else { return };
-                request = next;
+            let mut requests = requests.map_err(from_status);
+            let Some(mut first) = requests.try_next().await? else { return };
+            let (unit, options) = (first.unit.clone(), first.options.take().unwrap_or_default());
+            let detection = Detection::open(self, &first.model, unit, &first.state_token, options).await?;
+            let message = |it: DetectStreamRequest| Message { rows: it.rows, wants_token: it.return_state_token };
+            for await reply in detection.answer(stream::iter([Ok(first)]).chain(requests).map_ok(message)) {
+                yield reply?;
             }
         };
         replies.map_err(|error: Error| to_status(error)).boxed()

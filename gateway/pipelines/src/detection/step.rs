@@ -1,26 +1,30 @@
-//! Takes one unit's series a step further.
+//! Takes one unit's series further, a step for each chunk of rows.
 
+use std::mem::take;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use futures::{Stream, TryStreamExt};
 use subcool_core::{Error, Result};
 use subcool_incidents::{FLUCTUATION, finding_in_words};
 use subcool_proto::time::{timestamp, timestamp_millis};
 use subcool_proto::{
-    DetectOptions, DetectionState, ExtractFeaturesRequest, ExtractFeaturesResponse, Findings, FollowFaultsRequest,
-    FuseEvidenceRequest, FuseEvidenceResponse, Incident, ModelKind, ModelManifest, QuietFeatures, RowDetail,
+    DetectOptions, DetectStreamResponse, DetectionState, ExtractFeaturesRequest, ExtractFeaturesResponse, Findings,
+    FollowFaultsRequest, FuseEvidenceRequest, FuseEvidenceResponse, Incident, ModelKind, ModelManifest, QuietFeatures,
+    RowDetail,
 };
-use subcool_runtime::{answer, count_incident, count_rows};
+use subcool_runtime::{answer, count_incident, count_rows, spawn};
 use subcool_table::{Column, Table, Texts};
 
+use super::pieces::{self, Message, Piece, Pieces};
 use super::refining::Refiner;
 use super::timeline::Timeline;
-use super::{Detector, EVIDENCE, FEATURES, ordering, results, token};
+use super::{Detector, EVIDENCE, FEATURES, results, token};
 
 const MAX_UNIT_BYTES: usize = 1024;
 
-pub(super) struct Detection<'a> {
-    detector: &'a Detector,
+pub(super) struct Detection {
+    detector: Detector,
     baseline: Arc<ModelManifest>,
     refiner: Option<Refiner>,
     options: DetectOptions,
@@ -29,9 +33,17 @@ pub(super) struct Detection<'a> {
     state: DetectionState,
 }
 
-impl<'a> Detection<'a> {
+/// A piece with its features, and the pieces after it.
+struct Extracted {
+    piece: Piece,
+    request: ExtractFeaturesRequest,
+    features: ExtractFeaturesResponse,
+    rest: Pieces,
+}
+
+impl Detection {
     pub(super) async fn open(
-        detector: &'a Detector,
+        detector: Detector,
         model: &str,
         unit: String,
         token: &Bytes,
@@ -45,39 +57,60 @@ impl<'a> Detection<'a> {
         subcool_incidents::check_options(&options)?;
         let baseline = detector.manifest(model, ModelKind::Baseline).await?;
         let named_sensors = detector.named_sensors(&options.patterns).await?;
-        let refiner = Refiner::load(detector, &options.diagnosis_model).await?;
+        let refiner = Refiner::load(&detector, &options.diagnosis_model).await?;
         Ok(Self { detector, state: token::open(token, unit, &baseline)?, baseline, refiner, options, named_sensors })
     }
 
-    pub(super) fn token(&self) -> Bytes {
-        token::seal(&self.state)
+    /// One reply for each of `messages`, which does not wait for the next message.
+    pub(super) fn answer(
+        mut self,
+        messages: impl Stream<Item = Result<Message>> + Send + 'static,
+    ) -> impl Stream<Item = Result<DetectStreamResponse>> + Send {
+        async_stream::try_stream! {
+            let pieces = pieces::cut(messages, self.state.last_time, !self.options.skip_mapping_check);
+            let mut next = self.extract_next(pieces, self.request()?).await?;
+            let (mut results, mut findings) = (Vec::new(), Findings::default());
+            while let Some(Extracted { piece, request, mut features, rest }) = next {
+                // The step before may have begun or ended an episode, and so changed what this one needs.
+                let due = self.request()?;
+                let has_levels = features.levels.is_some() || request.quiet_up_to == due.quiet_up_to;
+                if !has_levels || request.followed_instruments != due.followed_instruments {
+                    features = extract(&self.detector, ExtractFeaturesRequest { rows: request.rows, ..due }).await?;
+                }
+                // The next piece's features need only this one's, so they are worked out while it is judged.
+                self.state.features = features.state.clone();
+                let ahead = spawn(self.extract_next(rest, self.request()?));
+                let (rows, found) = self.judge(&piece.chunk, features).await?;
+                subcool_incidents::merge(&mut findings, found);
+                results.push(rows);
+                if let Some(end) = piece.end {
+                    yield DetectStreamResponse {
+                        rows: Table::concat(&take(&mut results))?.to_ipc(),
+                        state_token: if end.wants_token { token::seal(&self.state) } else { Bytes::new() },
+                        findings: Some(Findings { skipped_rows: end.skipped_rows, ..take(&mut findings) }),
+                    };
+                }
+                next = ahead.await?;
+            }
+        }
     }
 
-    /// Judges one message's rows, and gives their results and what they showed.
-    pub(super) async fn advance(&mut self, rows: Bytes) -> Result<(Bytes, Findings)> {
-        let received = Table::from_ipc(rows.clone())?;
-        // Later on, readings that make no sense are a sensor's failure, and must not stop the judging.
-        if self.state.last_time.is_none() && !self.options.skip_mapping_check {
-            subcool_ingest::check_readings(&received)?;
+    fn extract_next(
+        &self,
+        mut rest: Pieces,
+        mut request: ExtractFeaturesRequest,
+    ) -> impl Future<Output = Result<Option<Extracted>>> + use<> {
+        let (detector, baseline) = (self.detector.clone(), Arc::clone(&self.baseline));
+        async move {
+            let Some(piece) = rest.try_next().await? else { return Ok(None) };
+            request.rows = if piece.chunk.columns().is_empty() { no_rows(&baseline)? } else { piece.encoded.clone() };
+            let features = extract(&detector, request.clone()).await?;
+            Ok(Some(Extracted { piece, request, features, rest }))
         }
-        let reordered = ordering::after(&received, self.state.last_time)?;
-        let table = reordered.as_ref().unwrap_or(&received);
-        let (mut results, mut findings) = (Vec::new(), Findings::default());
-        for chunk in table.chunks() {
-            // Most messages are one chunk in order, whose bytes can go on as they came.
-            let is_whole = reordered.is_none() && chunk.rows() == table.rows();
-            let (rows, found) = self.judge(&chunk, if is_whole { rows.clone() } else { chunk.to_ipc() }).await?;
-            subcool_incidents::merge(&mut findings, found);
-            results.push(rows);
-        }
-        findings.skipped_rows = (received.rows() - table.rows()) as u64;
-        Ok((Table::concat(&results)?.to_ipc(), findings))
     }
 
-    async fn judge(&mut self, chunk: &Table, encoded: Bytes) -> Result<(Table, Findings)> {
+    async fn judge(&mut self, chunk: &Table, mut features: ExtractFeaturesResponse) -> Result<(Table, Findings)> {
         let detail = self.options.detail();
-        let encoded = if chunk.columns().is_empty() { self.no_rows()? } else { encoded };
-        let mut features = self.extract(encoded).await?;
         let fused = self.fuse(&features).await?;
         let mut timeline = Timeline::join(features.timeline.clone(), fused.rows)?;
         let (incidents, likely_faults) = self.follow(chunk, &features, &mut timeline).await?;
@@ -97,7 +130,7 @@ impl<'a> Detection<'a> {
             findings.row_counts.insert(state.to_string(), count);
         }
 
-        (self.state.features, self.state.evidence) = (features.state, fused.state);
+        self.state.evidence = fused.state;
         let false_incidents_per_year = self.options.false_incidents_per_year;
         self.state.quiet = Some(QuietFeatures { false_incidents_per_year, up_to: fused.quiet_up_to });
         self.state.last_time = chunk.time().and_then(|times| times.last().copied()).or(self.state.last_time);
@@ -110,22 +143,17 @@ impl<'a> Detection<'a> {
         Ok((results::table(&timeline, likely_faults, &Table::from_ipc(fused.sensor_beliefs)?, shown)?, findings))
     }
 
-    /// The baseline's columns with no rows, for a request that only asks how things stand.
-    fn no_rows(&self) -> Result<Bytes> {
-        let sensors = self.baseline.sensors.iter().map(|sensor| Column::numbers(sensor, Vec::new()));
-        Ok(Table::new(sensors.chain([Column::time(Vec::new())]).collect())?.to_ipc())
-    }
-
     fn stage(&self, name: &str) -> Result<String> {
         let missing = || Error::damaged(format!("the baseline `{}` has no stage `{name}`", self.baseline.reference));
         self.baseline.stages.get(name).cloned().ok_or_else(missing)
     }
 
-    async fn extract(&self, rows: Bytes) -> Result<ExtractFeaturesResponse> {
+    /// What to ask of the feature service as the series stands, but for the rows.
+    fn request(&self) -> Result<ExtractFeaturesRequest> {
         // Most steps of most units have no fault, and need no levels.
         let quiet = self.state.quiet.filter(|it| it.false_incidents_per_year == self.options.false_incidents_per_year);
-        let request = ExtractFeaturesRequest {
-            rows,
+        Ok(ExtractFeaturesRequest {
+            rows: Bytes::new(),
             artifact: self.stage(FEATURES)?,
             state: self.state.features.clone(),
             with_levels: self.options.detail() == RowDetail::Sensors,
@@ -133,8 +161,7 @@ impl<'a> Detection<'a> {
             named_sensors: self.named_sensors.clone(),
             followed_instruments: self.state.instruments.iter().map(|episode| episode.point.clone()).collect(),
             learning_end_time: self.options.learning_end_time,
-        };
-        answer(self.detector.features().extract_features(request).await)
+        })
     }
 
     async fn fuse(&self, features: &ExtractFeaturesResponse) -> Result<FuseEvidenceResponse> {
@@ -177,7 +204,7 @@ impl<'a> Detection<'a> {
             fluctuation: self.baseline.method == FLUCTUATION,
             names_rows: self.options.detail() != RowDetail::None,
             episode: self.state.episode.take(),
-            instrument_episodes: std::mem::take(&mut self.state.instruments),
+            instrument_episodes: take(&mut self.state.instruments),
         };
         let mut followed = answer(self.detector.patterns().follow_faults(request).await)?;
         (self.state.episode, self.state.instruments) = (followed.episode, followed.instrument_episodes);
@@ -193,4 +220,14 @@ impl<'a> Detection<'a> {
         timeline.states = rows.states()?;
         Ok((followed.incidents, rows.texts("likely_fault").ok().cloned()))
     }
+}
+
+async fn extract(detector: &Detector, request: ExtractFeaturesRequest) -> Result<ExtractFeaturesResponse> {
+    answer(detector.features().extract_features(request).await)
+}
+
+/// The baseline's columns with no rows, for a request that only asks how things stand.
+fn no_rows(baseline: &ModelManifest) -> Result<Bytes> {
+    let sensors = baseline.sensors.iter().map(|sensor| Column::numbers(sensor, Vec::new()));
+    Ok(Table::new(sensors.chain([Column::time(Vec::new())]).collect())?.to_ipc())
 }

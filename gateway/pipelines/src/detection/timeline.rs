@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use strum::VariantArray;
-use subcool_core::{DAY, Result, SECOND, State};
+use subcool_core::{DAY, Result, SECOND, State, day_of};
 use subcool_proto::DayCoverage;
 use subcool_proto::time::timestamp;
 use subcool_table::{Column, Numbers, Table, Times};
@@ -56,7 +56,7 @@ impl Timeline {
             rows.by_ref().take(day.len()).for_each(|(&state, observed)| millis[state as usize] += observed);
             let spent = State::VARIANTS.iter().zip(millis).filter(|&(_, millis)| millis > 0.0);
             let seconds: BTreeMap<_, _> = spent.map(|(state, it)| (state.to_string(), it / SECOND as f64)).collect();
-            DayCoverage { start_time: Some(timestamp(day[0].div_euclid(DAY) * DAY)), seconds }
+            DayCoverage { start_time: Some(timestamp(day_of(day[0]))), seconds }
         };
         times.chunk_by(|a, b| a.div_euclid(DAY) == b.div_euclid(DAY)).map(cover).collect()
     }

@@ -11,6 +11,7 @@ use subcool_ingest::{Readings, Zone};
 use subcool_monitor::{RowResults, Survey, Surveyed};
 use subcool_proto::UnitOutcome;
 use subcool_table::Table;
+use tokio::task::block_in_place;
 
 pub(super) struct Output {
     writer: Option<TableWriter>,
@@ -25,23 +26,25 @@ impl Output {
 
     /// Has `survey` judge the next part of the input.
     pub(super) async fn judge(&mut self, survey: &mut Survey, input: &Readings) -> Result<()> {
-        let (mut written, is_written, charted) = (RowResults::default(), self.writer.is_some(), &mut self.charted);
+        let (mut written, Self { writer, charted }) = (RowResults::default(), self);
+        // A stored baseline gives every row the same columns, so one unit's need not be gathered first.
+        let is_streamed = survey.has_stored_baseline() && input.series.len() == 1 && input.is_in_input_order();
         let mut take = |position: usize, results: Table, readings: &Table| {
             if let Some(charted) = charted {
                 let place = charted.len();
                 let rows = charted.entry(input.series[position].name.clone());
                 rows.or_insert_with(|| Thinner::for_unit(place)).push(&results, readings);
             }
-            if is_written {
-                written.push(position, results);
+            match writer {
+                Some(writer) if is_streamed => block_in_place(|| writer.write(&results))?,
+                Some(_) => written.push(position, results),
+                None => {}
             }
             Ok(())
         };
         survey.judge(&input.series, &mut take).await?;
-        self.writer
-            .as_mut()
-            .filter(|_| !input.series.is_empty())
-            .map_or(Ok(()), |writer| writer.write(&written.in_input_order(input)?))
+        let writer = writer.as_mut().filter(|_| !is_streamed && !input.series.is_empty());
+        writer.map_or(Ok(()), |writer| writer.write(&written.in_input_order(input)?))
     }
 
     /// Gives the report, if there is to be one.

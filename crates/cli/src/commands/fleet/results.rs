@@ -1,10 +1,10 @@
 //! The files that a fleet run leaves.
 
 use futures::future;
-use subcool_core::{Millis, Result};
+use subcool_core::{Millis, Result, now};
 use subcool_export::{Format, encode};
 use subcool_incidents::{UnitSystem, incident_table};
-use subcool_monitor::{Fleet, all_incidents, now, unit_table};
+use subcool_monitor::{Fleet, all_incidents, unit_table};
 use subcool_proto::FleetOutcome;
 use subcool_store::{Store, is_url};
 

@@ -1,12 +1,11 @@
 //! The `fleet` commands that read files.
 
 use std::path::PathBuf;
-use std::pin::pin;
 
 use clap::Args;
 use futures::TryStreamExt;
-use subcool_core::{Error, Result};
-use subcool_monitor::{Fleet, RunOptions, conclude, now, recorded_run};
+use subcool_core::{Error, Result, now};
+use subcool_monitor::{Fleet, RunOptions, conclude, recorded_run};
 use subcool_proto::{FleetOutcome, Shard, UnitOutcome};
 
 use super::results::Folder;
@@ -160,7 +159,7 @@ impl OneUnit {
 
 pub(crate) async fn judge_all(fleet: &Fleet) -> Result<Vec<UnitOutcome>> {
     let (progress, total) = (progress_bar(), fleet.unit_count());
-    let (mut outcomes, mut units) = (pin!(fleet.run()), Vec::with_capacity(total));
+    let (mut outcomes, mut units) = (fleet.run(), Vec::with_capacity(total));
     while let Some(outcome) = outcomes.try_next().await? {
         units.push(outcome);
         progress.report("judging units", units.len(), total);

@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 
 use itertools::Itertools;
-use subcool_core::DAY;
+use subcool_core::{DAY, now};
 use subcool_incidents::{EventKind, is_open};
-use subcool_monitor::{all_incidents, now, open_incident};
+use subcool_monitor::{all_incidents, open_incident};
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{Event, FleetOutcome, Incident, UnitOutcome, UnitStatus};
 

@@ -1,0 +1,10 @@
+use crate::vectorised;
+
+/// How many of `values` pass `test`, several at a time. It is quicker than `any`, unless one comes early.
+#[inline]
+pub fn count(values: &[f64], test: impl Fn(f64) -> bool) -> usize {
+    vectorised(
+        #[inline(always)]
+        || values.iter().filter(|&&value| test(value)).count(),
+    )
+}
