@@ -64,6 +64,22 @@ fn a_model_carries_to_other_units_through_their_own_baselines() {
     assert!(deployment.run("diagnose later.parquet --model auto").contains("Give the machine's baseline"));
 }
 
+#[test]
+fn evaluating_leaves_out_a_unit_whose_healthy_rows_are_too_few_to_halve() {
+    let deployment = Deployment::new(Topology::OneProcess);
+    for seed in 0..3 {
+        let table = history(seed, [0.8, 1.2]);
+        let (labels, running) = (table.texts("label").unwrap(), table.numbers("compressor_speed").unwrap());
+        let healthy = (0..table.rows()).filter(|&row| labels.get(row) == Some("normal") && running[row] > 0.0);
+        let first = if seed == 0 { healthy.rev().nth(70).unwrap() } else { 0 };
+        subcool_export::write(&deployment.path(&format!("u{seed}.parquet")), &table.slice(first..table.rows()))
+            .unwrap();
+    }
+    let options = "u*.parquet --label label --per-unit --method svm --ignore eev_position";
+    assert!(!deployment.run(&format!("train {options} --model m")).contains("Left out for having under"));
+    assert!(deployment.run(&format!("evaluate {options}")).contains("under 80 settled healthy rows with every sensor"));
+}
+
 /// The table of a machine that has `subcooling` in place of its liquid line's temperature.
 fn with_subcooling(table: &Table) -> Table {
     table.with_derived(&["subcooling".to_owned()]).select(|column| column.name != "liquid_line_temp")

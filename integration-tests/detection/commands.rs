@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use subcool_core::MINUTE;
+use subcool_core::{DAY, MINUTE};
 use subcool_hvac::EquipmentKind::Chiller;
 use subcool_simulator::{Defect, Unit};
 use subcool_table::{Column, Table, Texts};
@@ -175,4 +175,21 @@ fn bad_settings_are_refused_before_anything_is_stored() {
     deployment.run("baseline healthy.csv --model ch");
     assert!(deployment.refusal("detect later.csv --model ch --ignore chw_flow").contains("missing: chw_flow"));
     assert!(deployment.refusal("detect later.csv --model ch --false-incidents-per-year 0").contains("budget"));
+}
+
+#[test]
+fn a_unit_whose_last_week_could_not_be_judged_is_not_healthy() {
+    let (deployment, week) = (Deployment::new(Topology::OneProcess), day(20)..day(40));
+    let stopped = Unit { length: 28 * DAY, interval: 15 * MINUTE, shutdowns: vec![week], ..Unit::new(Chiller, 1) };
+    subcool_export::write(&deployment.path("ch.parquet"), &stopped.simulate().unwrap()).unwrap();
+    assert!(deployment.run("detect ch.parquet --to 2026-06-18").starts_with("ch is healthy"));
+    assert!(deployment.run("detect ch.parquet").contains("only 0.0 of 168.0 hours could be judged"));
+}
+
+#[test]
+fn a_baselines_period_is_in_the_zone_of_its_readings() {
+    let deployment = deployment_with(Topology::OneProcess, Defect::Charge(0.7));
+    let rows = |words: &str| deployment.json(&format!("baseline healthy.csv --model ch {words}"))["row_count"].clone();
+    assert_eq!(rows("--until 2026-06-04 --timezone America/Chicago"), rows("--until 2026-06-04T05:00:00Z"));
+    assert_ne!(rows("--until 2026-06-04"), rows("--until 2026-06-04T05:00:00Z"));
 }

@@ -116,3 +116,14 @@ async fn the_faults_that_sensors_can_reveal_are_listed() {
     assert!(fault("refrigerant_leak").detectable && !fault("excess_oil").detectable);
     assert_eq!(fault("excess_oil").missing, ["oil_feed_temp", "oil_sump_temp"]);
 }
+
+#[tokio::test]
+async fn an_air_cooled_chiller_is_not_offered_the_faults_of_a_water_loop() {
+    let mut gateway = Gateway::start(Topology::OneProcess);
+    for (sink, is_listed) in [("cw_entering_temp", true), ("outdoor_temp", false)] {
+        let sensors = ["discharge_pressure", "chw_leaving_temp", "chw_entering_temp", sink].map(String::from).into();
+        let request = ListDetectableFaultsRequest { sensors, ..Default::default() };
+        let faults = gateway.client.list_detectable_faults(request).await.unwrap().into_inner().faults;
+        assert_eq!(faults.iter().any(|it| it.fault == "low_condenser_flow"), is_listed, "{sink}");
+    }
+}

@@ -73,6 +73,7 @@ fn a_drafted_profile_is_corrected_and_reused() {
     assert!(deployment.refusal("inspect rtu.csv --out clean.csv").contains("gauge or absolute"));
     assert!(!deployment.path("clean.csv").exists());
     deployment.run("inspect rtu.csv --write-profile rtu.toml");
+    assert!(deployment.refusal("inspect rtu.csv --profile rtu.toml --write-profile rtu.toml").contains("input file"));
     fs::write(deployment.path("rtu.toml"), text_of(&deployment, "rtu.toml").replace("\"psi\"", "\"psi gauge\""))
         .unwrap();
     assert!(deployment.run("inspect rtu.csv --profile rtu.toml").contains("790.8 to 790.8 kPa"));

@@ -75,8 +75,8 @@ async fn a_hundred_large_calls_at_once_stay_inside_the_budget() {
     let request = framed(&request.encode_to_vec());
     let call = |_| code_of(channel.clone(), "/subcool.v1.DetectionService/Detect", "unasked", request.clone());
     let codes: HashSet<_> = future::join_all((0..100).map(call)).await.into_iter().collect();
-    assert_eq!(codes, [Code::Ok, Code::ResourceExhausted].into());
     assert_growth_under(512 * MB, &[before], &[peak_bytes(&server)]);
+    assert_eq!(codes, [Code::Ok, Code::ResourceExhausted].into());
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -101,8 +101,8 @@ async fn streams_whose_readers_stall_stay_inside_the_budget() {
     for answers in &mut stalled {
         codes.insert(answers.message().await.map_or_else(|status| status.code(), |_| Code::Ok));
     }
-    assert_eq!(codes, [Code::Ok, Code::ResourceExhausted].into());
     assert_growth_under(512 * MB, &[before], &[peak_bytes(&server)]);
+    assert_eq!(codes, [Code::Ok, Code::ResourceExhausted].into());
 }
 
 #[tokio::test]

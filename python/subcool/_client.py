@@ -39,7 +39,7 @@ class Client:
         expected: bool = True,
         **options: Option,
     ) -> Detection:
-        """Finds and names faults, against the baseline `model` or else against the start of `data`.
+        """Finds and names faults, against the baseline `model` or else against physics, like units and its own past.
 
         `profile` is a file, or the same keys in a dict. `expected=False` leaves the sensors out of `rows`.
         """
@@ -105,7 +105,7 @@ class Client:
             return _frames.from_records(command.run("models list")["models"], columns)
 
     def fleet(self, manifest: Location) -> Fleet:
-        """The fleet whose manifest is at this path or URL. All but `run` and `report` can also go by its name."""
+        """The fleet whose manifest is at this path or URL. All but `run` can also go by its name."""
         return Fleet(self._launcher, manifest)
 
     def _with_rows(self, name: str, data: Data, /, **options: object) -> tuple[dict[str, Any], list[str], Frame]:

@@ -6,6 +6,7 @@ mod environment;
 mod incident_text;
 mod input;
 mod labelled;
+mod method;
 mod output;
 mod overwriting;
 mod progress;

@@ -5,7 +5,9 @@ use std::io::{self, Write};
 
 use chrono::DateTime;
 use comfy_table::presets;
+use itertools::Itertools;
 use subcool_core::{Error, Millis, Result};
+use subcool_proto::RowUse;
 
 use crate::settings::Settings;
 
@@ -24,9 +26,14 @@ pub(crate) fn print_result<M: prost::Name>(
 
 /// Prints `text` and a line end. A reader that leaves early, such as `head`, is no failure.
 pub(crate) fn print(text: &str) -> Result<()> {
+    print_while_read(text).map(drop)
+}
+
+/// As [`print`], and tells whether the reader is still there.
+pub(crate) fn print_while_read(text: &str) -> Result<bool> {
     match writeln!(io::stdout().lock(), "{}", text.trim_end()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(error.into()),
-        _ => Ok(()),
+        written => Ok(written.is_ok()),
     }
 }
 
@@ -49,4 +56,18 @@ pub(crate) fn text_table<Row: IntoIterator<Item: Display>>(
 /// An instant to the minute, in UTC.
 pub(crate) fn minute(time: Millis) -> String {
     DateTime::from_timestamp_millis(time).map(|it| it.format("%Y-%m-%d %H:%M UTC").to_string()).unwrap_or_default()
+}
+
+pub(crate) fn percent(share: f64) -> String {
+    format!("{:.1}%", 100.0 * share)
+}
+
+/// A sentence such as "Used 900 of 1000 rows (60 off, 40 transient)."
+pub(crate) fn row_use(verb: &str, rows: Option<&RowUse>) -> String {
+    let RowUse { used, left_out } = rows.cloned().unwrap_or_default();
+    if left_out.is_empty() {
+        return format!("{verb} {used} rows.");
+    }
+    let reasons = left_out.iter().map(|(reason, count)| format!("{count} {}", reason.replace('_', " "))).join(", ");
+    format!("{verb} {used} of {} rows (left out: {reasons}).", used + left_out.values().sum::<u64>())
 }

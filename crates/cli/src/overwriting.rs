@@ -10,7 +10,7 @@ use subcool_ingest::find_files;
 /// The options that name a file to write, in any command.
 const OUTPUTS: [&str; 5] = ["out", "incidents", "report", "write_profile", "export_trees"];
 /// The options that name files to read.
-const INPUTS: [&str; 3] = ["files", "manifest", "labels"];
+const INPUTS: [&str; 4] = ["files", "manifest", "labels", "profile"];
 
 pub(crate) async fn check(mut command: &ArgMatches) -> Result<()> {
     while let Some((_, subcommand)) = command.subcommand() {

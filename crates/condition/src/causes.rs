@@ -1,7 +1,8 @@
 //! From a circuit's residuals to the one or two faults that explain them.
 
+use subcool_core::{SENSOR_FAULT, UNKNOWN};
 use subcool_hvac::Role;
-use subcool_patterns::{Circumstances, Matcher, Outlook, Pattern, Residual, SENSOR_FAULT, UNKNOWN};
+use subcool_patterns::{Circumstances, Matcher, Outlook, Pattern, Residual};
 
 use crate::class::Class;
 use crate::layout::{FAN, LOAD, Layout};

@@ -1,8 +1,8 @@
 //! Checks that need no model: of the instruments, and of the limits that any machine keeps to.
 
 use serde::{Deserialize, Serialize};
+use subcool_core::SENSOR_FAULT;
 use subcool_hvac::{Circuit, Metering, Part, Point, Quantity, Role};
-use subcool_patterns::SENSOR_FAULT;
 
 use crate::hours::Hours;
 use crate::layout::{Layout, Sink};
@@ -118,7 +118,7 @@ impl Habits {
             self.usual_swing += (swing - self.usual_swing) / f64::from(self.swing_days.min(30));
         }
         let failure = Failure {
-            fault: subcool_patterns::UNKNOWN,
+            fault: subcool_core::UNKNOWN,
             circuit: point.circuit,
             check_first: "Watch the expansion valve for hunting, and check its sensor or bulb.",
             sign: Some(format!("there is more fluctuation than usual in {}", point.words())),

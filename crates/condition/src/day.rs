@@ -1,6 +1,6 @@
 //! One unit's day, summarised. It is stored, so a field's tag never changes its meaning.
 
-use prost::{Message, Name};
+use prost::Message;
 use subcool_core::{DAY, Millis};
 
 /// All that the judgement needs of one UTC day of a unit's readings. It depends on that day's rows alone.
@@ -84,9 +84,4 @@ impl Day {
     pub fn is_whole(&self) -> bool {
         Millis::from(self.rows) * self.interval > DAY - self.interval
     }
-}
-
-impl Name for Day {
-    const NAME: &'static str = "Day";
-    const PACKAGE: &'static str = "subcool.condition";
 }

@@ -1,13 +1,14 @@
 //! What a finding says of its fault: the name, the symptoms, the next step and the cost.
 
 use crate::causes::Cause;
+use crate::energy;
 use crate::episode::{Episode, Signature};
 use crate::evidence::Evidence;
 use crate::layout::Layout;
+use crate::levels::levels;
 use crate::residuals::Residuals;
 use crate::statistics::weighted_mean;
 use crate::tuning::*;
-use crate::{detail, energy};
 use subcool_hvac::{Point, Role};
 use subcool_patterns::Pattern;
 
@@ -48,7 +49,7 @@ pub(crate) fn describe(episode: &mut Episode, cause: &Cause, evidence: &Evidence
         episode.remember(Signature { class: number, changes, seen, effort: evidence.effort(), by_siblings });
     }
 
-    let mut symptoms: Vec<_> = detail::levels(class, view.circuit, recent)
+    let mut symptoms: Vec<_> = levels(class, view.circuit, recent)
         .zip(&cause.signature)
         .filter(|(_, part)| **part != 0.0)
         .map(|(level, _)| level)
@@ -79,8 +80,7 @@ pub(crate) fn describe(episode: &mut Episode, cause: &Cause, evidence: &Evidence
 /// A reading that the unit lacks, in which the episode's fault and a close runner-up differ.
 fn deciding_sensor(episode: &Episode, cause: &Cause, layout: &Layout) -> Option<Role> {
     let pattern = |fault: &str| cause.odds.iter().map(|(pattern, _)| *pattern).find(|pattern| pattern.fault == fault);
-    let finding =
-        Some(&episode.finding).filter(|it| it.runner_up_confidence >= CLOSE_RUNNER_UP && it.named_by != "person")?;
+    let finding = Some(&episode.finding).filter(|it| it.runner_up_confidence >= CLOSE_RUNNER_UP)?;
     let (named, rival) = (pattern(&finding.fault)?, pattern(&finding.runner_up)?);
     let middle = |pattern: &Pattern, role: Role| {
         pattern.moves().find(|(it, _)| *it == role.name()).map_or(0.0, |(_, it)| it.least + it.most)

@@ -2,15 +2,14 @@
 
 use strum::VariantNames;
 use subcool_core::{HOUR, Millis, Result, State};
-use subcool_hvac::{Circuit, Point};
+use subcool_hvac::unit_of_measure;
 use subcool_table::{Column, TIME, Table, Texts};
 
-use crate::class::Class;
+use crate::Verdict;
 use crate::judging::Judged;
-use crate::residuals::Residuals;
+use crate::levels::levels;
 use crate::summary::Gated;
 use crate::unit::Viewed;
-use crate::{Level, Verdict};
 
 /// Half the width of the band around an expected value, in standard deviations.
 const BAND: f64 = 2.5;
@@ -18,25 +17,6 @@ const BAND: f64 = 2.5;
 const BELIEF: (f64, f64) = (2.0, 5.0);
 /// The column of the hourly table that tells apart the samples of one hour.
 const REGIME: &str = "regime";
-
-/// Each response in its own unit.
-pub(crate) fn levels<'a>(
-    class: &'a Class,
-    circuit: Option<Circuit>,
-    residuals: &'a Residuals,
-) -> impl Iterator<Item = Level> + 'a {
-    let named = class.layout.roles().zip(class.layout.names()).zip(class.tolerances());
-    named.enumerate().map(move |(response, ((role, name), tolerance))| {
-        let (expected, deviation) = (residuals.expected[response], residuals.whole_deviation(response));
-        let in_unit = |value: f64| if tolerance.proportional { value.exp() } else { value } as f32;
-        Level {
-            sensor: role.map_or_else(|| name.to_owned(), |role| Point { circuit, role }.to_string()),
-            measured: in_unit(expected + residuals.changes[response]),
-            expected: in_unit(expected),
-            deviation: in_unit(expected + deviation) - in_unit(expected),
-        }
-    })
-}
 
 /// The belief in a fault, which is a half at the threshold, and on the side of the verdict.
 fn belief(judged: &Judged, state: State) -> f64 {
@@ -151,7 +131,7 @@ pub(crate) fn hourly(viewed: &Viewed, judged: &[Judged]) -> Table {
         }
     }
     for (name, parts) in sensors {
-        let unit = name.parse::<Point>().map_or("", |point| point.role.quantity().unit());
+        let unit = unit_of_measure(&name);
         let named = ["belief_", "", "expected_", "low_", "high_"].into_iter().zip(parts);
         columns.extend(named.map(|(part, values)| {
             Column::numbers(format!("{part}{name}"), values).with_unit(if part == "belief_" { "" } else { unit })

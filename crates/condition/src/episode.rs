@@ -1,8 +1,8 @@
 //! One fault on its way from first evidence, through a raised finding, to its end.
 
 use serde::{Deserialize, Serialize};
-use subcool_core::{HOUR, Millis};
-use subcool_patterns::{Pattern, SENSOR_FAULT, UNKNOWN};
+use subcool_core::{HOUR, Millis, SENSOR_FAULT, UNKNOWN};
+use subcool_patterns::Pattern;
 
 use crate::Finding;
 use crate::causes::Cause;
@@ -127,6 +127,7 @@ impl Episode {
             self.name(fault, 1.0, ["", "", "person"]);
         }
         (self.finding.confidence, self.is_confirmed) = (1.0, true);
+        (self.finding.runner_up, self.finding.runner_up_confidence) = Default::default();
     }
 
     /// `words` are its description, what to check first, and what gave the name.

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use subcool_core::Millis;
 
+use crate::Day;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Notes {
     /// Periods that are known to be healthy. The first day of each starts the unit's normal afresh.
@@ -23,4 +25,12 @@ pub struct Ruling {
     pub fault: String,
     /// The true fault, or `None` if the finding was dismissed.
     pub confirmed: Option<String>,
+}
+
+/// One unit's part of the day that is being judged.
+#[derive(Clone, Copy, Debug)]
+pub struct UnitDay<'a> {
+    pub name: &'a str,
+    pub day: &'a Day,
+    pub notes: &'a Notes,
 }

@@ -3,43 +3,17 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use subcool_core::Result;
-use subcool_patterns::Pattern;
 use subcool_table::Table;
 
 use crate::class::Class;
 use crate::examples::Examples;
 use crate::judging::Context;
 use crate::siblings::{self, Member};
-use crate::tuning::THRESHOLD;
 use crate::unit::{Unit, Viewed};
-use crate::{Day, Finding, Notes, Verdict, detail};
+use crate::{Finding, Settings, UnitDay, Verdict, detail};
 
 /// Stands before a stored state. Raise its number with any change to what the state holds or means.
 const STATE_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "+5");
-
-/// How a cohort is judged.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    pub(crate) threshold: f64,
-    pub(crate) patterns: Vec<Pattern>,
-}
-
-impl Settings {
-    /// `patterns` are the user's own, as TOML.
-    pub fn new(false_incidents_per_year: Option<f64>, patterns: &str) -> Result<Self> {
-        let threshold = THRESHOLD * subcool_patterns::strictness(false_incidents_per_year)?;
-        Ok(Self { threshold, patterns: subcool_patterns::parse(patterns)? })
-    }
-}
-
-/// One unit's part of the day that is being judged.
-#[derive(Clone, Copy, Debug)]
-pub struct UnitDay<'a> {
-    pub name: &'a str,
-    pub day: &'a Day,
-    pub notes: &'a Notes,
-}
 
 /// All that has been learnt and found of a cohort. The same days in the same order always give the same.
 #[derive(Clone, Debug, Default, Deserialize, Serialize)]

@@ -20,7 +20,7 @@ mod running;
 pub use derivation::{Derivation, WATER_HEAT};
 pub use equipment::{Equipment, EquipmentKind, Metering};
 pub use mode::Mode;
-pub use point::{Circuit, Point};
+pub use point::{Circuit, Point, unit_of_measure};
 pub use quantity::{Quantity, is_error_code};
 pub use refrigerant::{Refrigerant, Saturation};
 pub use role::{Part, Role};

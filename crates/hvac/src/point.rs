@@ -71,6 +71,11 @@ impl FromStr for Point {
     }
 }
 
+/// The unit that a sensor's name implies; empty if the name is no point's.
+pub fn unit_of_measure(sensor: &str) -> &'static str {
+    sensor.parse::<Point>().map_or("", |point| point.role.quantity().unit())
+}
+
 #[cfg(test)]
 mod tests {
     use strum::VariantArray;

@@ -214,13 +214,11 @@ impl FileReader {
 
     fn report(&self) -> Report {
         let layout = &self.source.layout;
-        let time_headers = layout.time.iter().chain(&layout.time_of_day).map(|&column| layout.header(column));
         let unit_column = self.keys.unit.map(|column| layout.header(column).to_owned());
         let by_shape = unit_column.as_ref().filter(|_| layout.unit.is_none());
         let by_shape = by_shape.map(|header| format!("`{header}` is taken to name the unit; --unit-column sets this"));
         Report {
             files: vec![self.name.clone()],
-            time_column: layout.time.map(|_| time_headers.into_iter().join(" + ")),
             notes: self.source.notes.iter().chain(&self.clock.assumptions).cloned().chain(by_shape).collect(),
             unit_column,
             ..Report::default()

@@ -27,6 +27,7 @@ mod content;
 mod draft;
 mod file_reader;
 mod files;
+mod finding;
 mod format;
 mod frame;
 mod grid;
@@ -55,7 +56,8 @@ mod time;
 mod zone;
 
 pub use chunks::Chunks;
-pub use files::{InputFile, find_files, find_objects};
+pub use files::InputFile;
+pub use finding::{find_files, find_objects};
 pub use held::Held;
 pub use hold::LONGEST_HOLD;
 pub use options::{DateOrder, DecimalMark, ReadOptions, parse_duration};

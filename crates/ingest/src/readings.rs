@@ -1,5 +1,6 @@
 use itertools::Itertools;
 use subcool_core::{Error, Result};
+use subcool_hvac::Equipment;
 use subcool_table::{Column, Table};
 
 use crate::report::Report;
@@ -41,6 +42,15 @@ impl Readings {
         })
     }
 
+    /// As [`in_input_order`](Self::in_input_order), for `results` with the rows of one series after another.
+    pub fn stacked_in_input_order(&self, results: &Table) -> Result<Table> {
+        let by_series = self.series.iter().scan(0, |end, series| {
+            let start = std::mem::replace(end, *end + series.table.rows());
+            Some(results.slice(start..*end))
+        });
+        self.in_input_order(&by_series.collect_vec())
+    }
+
     /// Whether the rows of one series after another already stand as [`in_input_order`](Self::in_input_order) puts them.
     pub fn is_in_input_order(&self) -> bool {
         let rows = self.series.iter().map(|series| series.table.rows()).sum();
@@ -72,7 +82,14 @@ pub fn stack(tables: &[Table]) -> Result<Table> {
     let shape = Table::new(
         tables.iter().flat_map(Table::columns).unique_by(|column| &column.name).cloned().map(emptied).collect(),
     )?;
-    Table::concat(&tables.iter().map(|table| widen(table, &shape)).collect::<Result<Vec<_>>>()?)
+    let stacked = Table::concat(&tables.iter().map(|table| widen(table, &shape)).collect::<Result<Vec<_>>>()?)?;
+    // One unit's refrigerant must not be taken for another's.
+    let each = || tables.iter().map(Table::equipment);
+    Ok(stacked.with_equipment(Equipment {
+        kind: each().map(|it| it.kind).all_equal_value().ok().flatten(),
+        refrigerant: each().map(|it| it.refrigerant).all_equal_value().ok().flatten(),
+        metering: each().map(|it| it.metering).all_equal_value().ok().flatten(),
+    }))
 }
 
 fn emptied(column: Column) -> Column {

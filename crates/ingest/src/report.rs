@@ -19,8 +19,6 @@ pub struct Report {
     pub files: Vec<String>,
     /// The rows of readings in the input, without titles, empty rows and footers.
     pub input_rows: usize,
-    /// The header of the column that the times came from.
-    pub time_column: Option<String>,
     /// The header of the column that named the unit.
     pub unit_column: Option<String>,
     /// Rows dropped because their time is empty or cannot be read.
@@ -68,7 +66,6 @@ impl Report {
             more.into_iter().for_each(|item| list.extend((!list.contains(&item)).then_some(item)));
         }
         self.input_rows += other.input_rows;
-        self.time_column = self.time_column.take().or(other.time_column);
         self.unit_column = self.unit_column.take().or(other.unit_column);
         self.garbled_times += other.garbled_times;
         self.garbled_lines = self.garbled_lines.iter().copied().chain(other.garbled_lines).take(EXAMPLES).collect();

@@ -1,6 +1,4 @@
-use std::ops::{Index, IndexMut, Range};
-
-use crate::View;
+use std::ops::{Index, IndexMut};
 
 /// A dense matrix, stored row after row.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -108,14 +106,6 @@ impl<T: Copy + Default> Matrix<T> {
 
     pub fn map<U: Copy + Default>(&self, convert: impl FnMut(T) -> U) -> Matrix<U> {
         Matrix::new(self.rows, self.columns, self.values.iter().copied().map(convert).collect())
-    }
-
-    pub fn view(&self) -> View<'_, T> {
-        self.view_rows(0..self.rows)
-    }
-
-    pub fn view_rows(&self, rows: Range<usize>) -> View<'_, T> {
-        View::new(rows.len(), self.columns, &self.values[rows.start * self.columns..rows.end * self.columns])
     }
 }
 

@@ -1,7 +1,7 @@
 //! Matrix products. faer stays behind functions that are not generic, so that it is compiled once.
 
 use std::iter::Sum;
-use std::ops::{Add, Mul, Sub};
+use std::ops::{Add, Mul, Range, Sub};
 
 use faer::linalg::matmul::matmul;
 use faer::{Accum, MatMut, MatRef, Par};
@@ -30,6 +30,16 @@ impl<'a, T> View<'a, T> {
 
     pub fn columns(&self) -> usize {
         self.0.ncols()
+    }
+}
+
+impl<T: Copy + Default> Matrix<T> {
+    pub fn view(&self) -> View<'_, T> {
+        self.view_rows(0..self.rows())
+    }
+
+    pub fn view_rows(&self, rows: Range<usize>) -> View<'_, T> {
+        View::new(rows.len(), self.columns(), &self.values()[rows.start * self.columns()..rows.end * self.columns()])
     }
 }
 

@@ -26,17 +26,8 @@ impl Standardiser {
     }
 
     pub fn apply(&self, rows: &Matrix) -> Matrix {
-        self.each_cell(rows, |value, mean, scale| (value - mean) / scale)
-    }
-
-    pub fn undo(&self, rows: &Matrix) -> Matrix {
-        self.each_cell(rows, |value, mean, scale| value * scale + mean)
-    }
-
-    fn each_cell(&self, rows: &Matrix, convert: impl Fn(f64, f64, f64) -> f64) -> Matrix {
-        Matrix::from_fn(rows.rows(), rows.columns(), |row, column| {
-            convert(rows[(row, column)], self.mean[column], self.scale[column])
-        })
+        let standardised = |row, column| (rows[(row, column)] - self.mean[column]) / self.scale[column];
+        Matrix::from_fn(rows.rows(), rows.columns(), standardised)
     }
 }
 

@@ -8,8 +8,7 @@ mod sensitivity;
 
 pub use explaining::{Outlook, Part};
 pub use library::{
-    BUILT_IN_TEXT, Circumstances, Condenser, Move, Pattern, SENSOR_FAULT, UNKNOWN, Witnesses, detectable, parse,
-    parse_kind, select, select_for,
+    BUILT_IN_TEXT, Circumstances, Condenser, Move, Pattern, Witnesses, detectable, parse, parse_kind, select_for,
 };
 pub use matching::{Cause, Matcher, Naming, Residual};
 pub use sensitivity::strictness;

@@ -4,12 +4,10 @@ use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use serde::Deserialize;
-use subcool_core::{Error, Result};
+use subcool_core::{Error, Result, SENSOR_FAULT, UNKNOWN};
 use subcool_hvac::{EquipmentKind, Metering};
 
 pub const BUILT_IN_TEXT: &str = include_str!("built_in.toml");
-pub const SENSOR_FAULT: &str = "sensor_fault";
-pub const UNKNOWN: &str = "unknown";
 
 const MAX_TEXT_BYTES: usize = 256 << 10;
 const MAX_PATTERNS: usize = 500;
@@ -172,11 +170,6 @@ pub fn parse(text: &str) -> Result<Vec<Pattern>> {
     Ok(patterns)
 }
 
-/// As [`select_for`], with a chiller taken to be water-cooled.
-pub fn select(own: &[Pattern], kind: Option<EquipmentKind>) -> Vec<&Pattern> {
-    select_for(own, kind, Condenser::Water)
-}
-
 /// The user's `own` patterns for such a machine, then the built-in ones that they do not replace.
 pub fn select_for(own: &[Pattern], kind: Option<EquipmentKind>, condenser: Condenser) -> Vec<&Pattern> {
     let own: Vec<_> = own.iter().filter(|pattern| pattern.suits(kind, condenser)).collect();
@@ -226,7 +219,9 @@ mod tests {
     #[test]
     fn a_users_pattern_replaces_the_built_in_ones_of_its_equipment() {
         let own = parse("[[pattern]]\nfault = 'refrigerant_leak'\nequipment = ['dx']\nchange.a = [1, 2]").unwrap();
-        let leaks = |kind| select(&own, Some(kind)).iter().filter(|it| it.fault == "refrigerant_leak").count();
+        let leaks = |kind| {
+            select_for(&own, Some(kind), Condenser::Water).iter().filter(|it| it.fault == "refrigerant_leak").count()
+        };
         assert_eq!((leaks(EquipmentKind::Dx), leaks(EquipmentKind::Vrf) > 1), (1, true));
     }
 }

@@ -162,13 +162,18 @@ mod tests {
     use subcool_hvac::EquipmentKind;
 
     use super::*;
-    use crate::library::{UNKNOWN, parse, select};
+    use subcool_core::UNKNOWN;
+
+    use crate::library::{parse, select_for};
 
     /// The name for `changes`, each against an expected 10 and a deviation of 0.3, and its runner-up.
     fn name(own: &str, changes: &[(&str, f64)], circumstances: Circumstances) -> (String, Option<String>) {
         let own = parse(own).unwrap();
         let change = |sensor: &str| changes.iter().find(|(name, _)| *name == sensor).map(|(_, change)| *change);
-        let matcher = Matcher::new(&select(&own, Some(EquipmentKind::Chiller)), |sensor| change(sensor).is_some());
+        let matcher =
+            Matcher::new(&select_for(&own, Some(EquipmentKind::Chiller), crate::Condenser::Water), |sensor| {
+                change(sensor).is_some()
+            });
         let residual = |sensor: &&str| Residual { change: change(sensor).unwrap(), expected: 10.0, deviation: 0.3 };
         let naming = matcher.name(&matcher.sensors.iter().map(residual).collect::<Vec<_>>(), circumstances);
         let fault = match naming.cause {

@@ -28,6 +28,7 @@ mod parts;
 mod plant;
 mod random;
 mod sensors;
+mod simulating;
 mod site;
 mod unit;
 mod variant;

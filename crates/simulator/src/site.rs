@@ -6,6 +6,7 @@ use subcool_hvac::EquipmentKind;
 
 use crate::Unit;
 use crate::random::{Seed, Wander};
+use crate::unit::hour_of_day;
 
 /// The mean length of a calendar year.
 pub(crate) const YEAR: Millis = 31_556_952_000;
@@ -92,8 +93,4 @@ impl Site {
             heating: heating.max(0.0),
         }
     }
-}
-
-pub(crate) fn hour_of_day(time: Millis) -> f64 {
-    time.rem_euclid(DAY) as f64 / HOUR as f64
 }

@@ -1,16 +1,9 @@
-use std::iter;
 use std::ops::Range;
 
-use rand::RngExt;
 use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND};
-use subcool_hvac::{Equipment, EquipmentKind, Metering, Refrigerant, Saturation};
-use subcool_table::{Column, Table};
+use subcool_hvac::{EquipmentKind, Refrigerant, Saturation};
 
 use crate::cycle::{COLDEST, HOTTEST};
-use crate::plant::Plant;
-use crate::random::Seed;
-use crate::sensors::Sensor;
-use crate::site::hour_of_day;
 use crate::variant::Machine;
 use crate::{Fault, Variant};
 
@@ -20,8 +13,6 @@ pub const START: Millis = 1_780_272_000 * SECOND;
 /// A unit's readings are held in memory whole.
 const MAX_ROWS: Millis = 2_000_000;
 const MAX_LENGTH: Millis = 3660 * DAY;
-/// The machine has run this long when the log starts.
-const RUN_IN: Millis = 2 * HOUR;
 
 /// One machine to simulate. Start from [`Unit::new`] and change the fields that matter.
 ///
@@ -91,29 +82,6 @@ impl Unit {
         }
     }
 
-    /// The unit's log: `time`, then each sensor under its point's name.
-    pub fn simulate(&self) -> Result<Table> {
-        let machine = self.check()?;
-        let step = self.interval / ((self.interval + self.step - 1) / self.step);
-        let mut sensors: Vec<_> = machine.points().into_iter().map(|point| Sensor::new(point, self, step)).collect();
-        let mut plant = Plant::new(self, machine);
-
-        let times = self.logged_times();
-        let mut clock = self.start - RUN_IN;
-        for &time in &times {
-            while clock <= time {
-                let moment = plant.advance(clock, step);
-                sensors.iter_mut().for_each(|sensor| sensor.follow(&moment));
-                clock += step;
-            }
-            sensors.iter_mut().for_each(|sensor| sensor.log(time));
-        }
-        let columns = iter::once(Column::time(times)).chain(sensors.into_iter().map(Sensor::into_column));
-        let metering = Some(machine.metering()).filter(|&metering| metering != Metering::Valve);
-        let equipment = Equipment { kind: Some(self.kind), refrigerant: Some(self.refrigerant), metering };
-        Ok(Table::new(columns.collect())?.with_equipment(equipment))
-    }
-
     pub(crate) fn check(&self) -> Result<Machine> {
         let unknown = || Error::invalid(format!("the kind {} has no variant {:?}", self.kind, self.variant));
         let machine = Machine::of(self.kind, self.variant).ok_or_else(unknown)?;
@@ -148,22 +116,8 @@ impl Unit {
         let timed_out = self.off_at_night && !(5.0..22.0).contains(&hour_of_day(time));
         !timed_out && !self.shutdowns.iter().any(|shutdown| shutdown.contains(&time))
     }
+}
 
-    fn logged_times(&self) -> Vec<Millis> {
-        let end = self.start + self.length;
-        let mut times: Vec<_> = (self.start..end).step_by(self.interval as usize).collect();
-        if self.logger_gaps {
-            let first_day = self.start.div_euclid(DAY);
-            let gaps: Vec<_> = (first_day..=end.div_euclid(DAY)).map(|day| self.gap_on(day)).collect();
-            times.retain(|time| !gaps[(time.div_euclid(DAY) - first_day) as usize].contains(time));
-        }
-        times
-    }
-
-    /// Empty on most days.
-    fn gap_on(&self, day: i64) -> Range<Millis> {
-        let mut rng = Seed(self.seed).branch("gaps").nth(day).rng();
-        let start = day * DAY + rng.random_range(HOUR..20 * HOUR);
-        start..start + if rng.random_ratio(1, 12) { rng.random_range(20 * MINUTE..3 * HOUR) } else { 0 }
-    }
+pub(crate) fn hour_of_day(time: Millis) -> f64 {
+    time.rem_euclid(DAY) as f64 / HOUR as f64
 }

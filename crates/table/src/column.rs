@@ -1,6 +1,7 @@
 use arrow_buffer::{ArrowNativeType, ScalarBuffer};
 use subcool_core::Millis;
-use subcool_hvac::{Point, Role};
+use subcool_hvac::Point;
+use subcool_hvac::unit_of_measure;
 
 use crate::Texts;
 
@@ -35,7 +36,7 @@ impl Column {
     /// A column of numbers. If `name` is a role's, the column has that role and its unit.
     pub fn numbers(name: impl Into<String>, values: impl Into<Numbers>) -> Self {
         let name = name.into();
-        let unit = name.parse::<Point>().map_or("", |point| point.role.quantity().unit()).to_owned();
+        let unit = unit_of_measure(&name).to_owned();
         Self { name, unit, values: Values::Numbers(values.into()) }
     }
 
@@ -58,11 +59,7 @@ impl Column {
         self
     }
 
-    pub fn role(&self) -> Option<Role> {
-        self.as_numbers().and_then(|_| self.name.parse().ok())
-    }
-
-    /// As [`role`](Self::role), and also for a role on a circuit.
+    /// Its role, and any circuit, if it holds numbers.
     pub fn point(&self) -> Option<Point> {
         self.as_numbers().and_then(|_| self.name.parse().ok())
     }

@@ -54,7 +54,10 @@ fn other_cells_read_as_a_text_file_would_hold_them() {
     assert_texts(stamps.clone(), "2026-07-13T00:01:00");
     assert_texts(stamps.with_timezone("Europe/Berlin"), "2026-07-13T00:01:00Z");
     assert_texts(DictionaryArray::<Int8Type>::from_iter([Some("rtu-1"), None]), "rtu-1");
-    assert_texts(DictionaryArray::new(Int8Array::from(vec![0, 1]), Arc::new(Int64Array::from(vec![Some(4), None]))), "4");
+    assert_texts(
+        DictionaryArray::new(Int8Array::from(vec![0, 1]), Arc::new(Int64Array::from(vec![Some(4), None]))),
+        "4",
+    );
     assert_texts(RunArray::<Int16Type>::from_iter([Some("a"), Some("b"), Some("b"), None]).slice(2, 2), "b");
     assert!(cells::strings(&ListArray::from_iter_primitive::<Int8Type, _, _>([Some([Some(1)])])).is_none());
 }

@@ -32,7 +32,7 @@ pub(crate) const FLEET_SCRIPT: Files = files!("assets":
     "fleet/address.js", "fleet/source.js", "fleet/states.js", "fleet/list.js", "fleet/filters.js", "fleet/events.js",
     "fleet/dialog.js", "fleet/actions.js", "fleet/overview.js", "fleet/tools.js", "unit/layer.js", "unit/looks.js",
     "unit/marks.js", "unit/time-chart.js", "unit/belief-chart.js", "unit/point-chart.js", "unit/history.js",
-    "unit/controls.js", "unit/incident.js", "unit/work-order.js", "unit/page.js", "fleet/main.js"
+    "unit/controls.js", "unit/incident.js", "unit/work-order.js", "unit/page.js", "main.js"
 );
 
 /// Renders `template` with `page` as its variable of that name. `modules` find `data` as JSON in the element `#data`.

@@ -10,11 +10,11 @@ use futures::TryStreamExt;
 use itertools::Itertools;
 use serde::Serialize;
 use strum::VariantArray;
-use subcool_core::{DAY, Error, ErrorKind, MINUTE, Millis, Result, now};
+use subcool_core::{DAY, Error, ErrorKind, MINUTE, Millis, Result, SENSOR_FAULT, now};
 use subcool_hvac::EquipmentKind;
 use subcool_incidents::UnitSystem;
 use subcool_monitor::{Fleet, Record};
-use subcool_patterns::{SENSOR_FAULT, select};
+use subcool_patterns::{Condenser, select_for};
 use subcool_proto::{Event, FleetOutcome, FleetSummary, UnitOutcome};
 use subcool_table::Table;
 use tokio::sync::Mutex;
@@ -180,6 +180,7 @@ impl Snapshot {
 
 /// The names to offer for a true fault.
 pub fn known_faults() -> Vec<&'static str> {
-    let patterns = EquipmentKind::VARIANTS.iter().flat_map(|&kind| select(&[], Some(kind)));
+    let machines = EquipmentKind::VARIANTS.iter().cartesian_product([Condenser::Water, Condenser::Air]);
+    let patterns = machines.flat_map(|(&kind, condenser)| select_for(&[], Some(kind), condenser));
     patterns.map(|pattern| pattern.fault.as_str()).chain([SENSOR_FAULT]).sorted().dedup().collect()
 }

@@ -1,5 +1,6 @@
 //! Sensors and symptoms as a newcomer would say them.
 
+use subcool_core::UNKNOWN;
 use subcool_proto::{Incident, Symptom};
 
 /// A sensor's name with the abbreviations of the roles spelt out. A name in a user's own style stays as it is.
@@ -35,11 +36,6 @@ pub fn symptom_in_words(Symptom { sensor, unit, measured, expected, .. }: &Sympt
 /// A finding names this many signs and symptoms.
 const CLAUSES: usize = 2;
 const NO_CLAUSE: &str = "several readings are slightly off";
-
-/// The name of a fault that fits no pattern.
-pub const UNKNOWN: &str = "unknown";
-/// The name of a fault in an instrument.
-pub const SENSOR_FAULT: &str = "sensor_fault";
 
 /// The sentence for an incident's `finding`, in whatever units of measure its symptoms are in.
 pub fn finding_in_words(incident: &Incident) -> String {

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use itertools::{EitherOrBoth, Itertools};
 use prost::Message;
-use subcool_condition::{Day, Verdict, can_follow, summarise};
-use subcool_core::{Millis, Result, State};
+use subcool_condition::{Day, Trend, Verdict, can_follow, summarise};
+use subcool_core::{Millis, Result, State, by_day};
 use subcool_numerics::count;
 use subcool_table::{Column, Table};
 
 use crate::fingerprint::rows_fingerprint;
-use crate::period::{by_day, times, within};
+use crate::period::{times, within};
 use crate::record::stored::Entry;
 
 /// What is stored of the days that new rows touch.
@@ -48,16 +48,21 @@ pub(crate) fn merge(rows: &Table, known: &Known, is_fresh: bool) -> Result<Merge
             rows = unite(kept, &rows)?;
         }
         let (readings, fingerprint) = (count_readings(&rows), rows_fingerprint(&rows));
-        match stored {
-            _ if is_fresh && covers => {}
-            Some(stored) if stored.fingerprint == fingerprint => continue,
+        if stored.is_some_and(|stored| stored.fingerprint == fingerprint) && !(is_fresh && covers) {
+            continue;
+        }
+        let before = stored.map(Entry::decode_day).transpose()?;
+        if let Some((stored, before)) = stored.zip(before.as_ref()).filter(|_| !(is_fresh && covers)) {
+            let is_lost =
+                |trend: &Trend| trend.means.iter().any(|it| !it.is_nan()) && rows.column(&trend.name).is_none();
             // An overlap, or a file that was caught half copied. Or else another point's file, or a missing piece.
-            Some(stored) if readings < stored.readings => {
-                let lacks_a_point = covers && readings + u64::from(stored.rows) / 2 <= stored.readings;
+            let loses_a_point = before.trends.iter().any(is_lost);
+            if loses_a_point || readings < stored.readings {
+                let lacks_a_point =
+                    covers && (loses_a_point || readings + u64::from(stored.rows) / 2 <= stored.readings);
                 merged.unmerged.extend((lacks_a_point || !stored.is_whole).then_some(start));
                 continue;
             }
-            _ => {}
         }
         let Some(day) = summarise(&rows)?.pop() else { continue };
         let unchanged = stored.filter(|it| rows_fingerprint(&within(&rows, start..it.last_time + 1)) == it.fingerprint);
@@ -66,7 +71,7 @@ pub(crate) fn merge(rows: &Table, known: &Known, is_fresh: bool) -> Result<Merge
         if added.first().is_some_and(|&first| Some(first) <= known.last_row) {
             merged.late_from.get_or_insert(start);
         }
-        merged.count(&day, stored.map(Entry::decode_day).transpose()?.as_ref());
+        merged.count(&day, before.as_ref());
         merged.entries.push(Entry { readings, fingerprint, ..entry(&day) });
         merged.partial_days.extend((!day.is_whole()).then_some((start, rows)));
     }

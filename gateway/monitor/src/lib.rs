@@ -27,7 +27,7 @@ mod survey;
 mod watch;
 
 pub use manifest::Manifest;
-pub use outcome::{all_incidents, conclude, open_incident, recent_days, unit_table};
+pub use outcome::{all_incidents, conclude, last_row, open_incident, recent_days, unit_table};
 pub use period::Moment;
 pub use place::Place;
 pub use record::history::JudgedDay;

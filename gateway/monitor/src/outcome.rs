@@ -119,7 +119,7 @@ fn harm(incident: &Incident) -> impl PartialOrd + use<> {
     (incident.severity, incident.extra_cost, incident.extra_energy_kwh, incident.confidence)
 }
 
-pub(crate) fn last_row(unit: &UnitOutcome) -> Option<Millis> {
+pub fn last_row(unit: &UnitOutcome) -> Option<Millis> {
     unit.findings.as_ref()?.last_row_time.map(timestamp_millis)
 }
 

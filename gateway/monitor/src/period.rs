@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime};
 use serde::Deserialize;
-use subcool_core::{Error, Millis, day_of};
+use subcool_core::{Error, Millis};
 use subcool_ingest::{Zone, parse_duration};
 use subcool_table::Table;
 
@@ -78,7 +78,6 @@ impl TryFrom<toml::Value> for Moment {
     }
 }
 
-/// Midnight UTC at the start of the day of `time`.
 pub(crate) fn times(rows: &Table) -> &[Millis] {
     rows.time().map_or(&[], |times| times)
 }
@@ -87,14 +86,4 @@ pub(crate) fn times(rows: &Table) -> &[Millis] {
 pub(crate) fn within(rows: &Table, period: Range<Millis>) -> Table {
     let position = |time: Millis| times(rows).partition_point(|&row| row < time);
     rows.slice(position(period.start.min(period.end))..position(period.end))
-}
-
-/// Each day's start, and the positions of its rows among rising `times`.
-pub(crate) fn by_day(times: &[Millis]) -> impl Iterator<Item = (Millis, Range<usize>)> {
-    let mut first = 0;
-    std::iter::from_fn(move || {
-        let start = day_of(*times.get(first)?);
-        let end = first + times[first..].partition_point(|&time| day_of(time) == start);
-        Some((start, std::mem::replace(&mut first, end)..end))
-    })
 }

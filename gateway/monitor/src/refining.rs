@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use subcool_core::{DAY, Millis, Progress, Result, State};
-use subcool_incidents::{SENSOR_FAULT, UNKNOWN, rename};
+use subcool_core::{DAY, Millis, Progress, Result, SENSOR_FAULT, State, UNKNOWN};
+use subcool_incidents::rename;
 use subcool_proto::classification_service_client::ClassificationServiceClient;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{DiagnoseRequest, Incident};

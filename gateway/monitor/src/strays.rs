@@ -2,10 +2,10 @@
 
 use std::ops::RangeInclusive;
 
-use subcool_core::{DAY, Millis, date};
+use subcool_core::{DAY, Millis, by_day, date};
 use subcool_table::Table;
 
-use crate::period::{by_day, times};
+use crate::period::times;
 
 /// Longer than any season for which a unit stands still.
 const FAR: Millis = 300 * DAY;

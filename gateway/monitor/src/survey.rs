@@ -18,7 +18,7 @@ use subcool_table::{Column, Table, Texts};
 use crate::baseline::{LEARNING_TIME, Learner, Rule};
 use crate::days::{Known, Merged, merge};
 use crate::frozen::Series;
-use crate::outcome::with_status;
+use crate::outcome::{recent_days, with_status};
 use crate::period::{times, within};
 use crate::plan::{Facts, Plan, plan};
 use crate::record::roster::COHORT_UNITS;
@@ -153,7 +153,7 @@ impl Survey {
             let mut ledger = Ledger::inherit(std::mem::take(&mut findings.incidents));
             ledger.reprice(self.options.energy_price);
             findings.incidents = ledger.incidents(0, None);
-            let status = Status::of(&findings.days, &findings.incidents);
+            let status = Status::of(recent_days(&findings), &findings.incidents);
             let outcome = UnitOutcome { findings: Some(findings), notes, ..with_status(&name, &status) };
             Surveyed { outcome, learnt, learnt_from }
         };

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use prost::Message;
 use subcool_condition::{Finding, Level, Notes, UnitDay, Verdict, Watch};
-use subcool_core::{Millis, Result};
-use subcool_hvac::Point;
-use subcool_incidents::{finding_in_words, incident_id};
+use subcool_core::{Millis, Result, incident_id};
+use subcool_hvac::unit_of_measure;
+use subcool_incidents::finding_in_words;
 use subcool_proto::time::{duration, timestamp};
 use subcool_proto::{Incident, Symptom};
 
@@ -57,10 +57,6 @@ pub(crate) fn incidents(watch: &Watch, unit: &str) -> Vec<Incident> {
         incidents.push(Incident { id, unit: unit.to_owned(), ..describe(finding) });
     }
     incidents
-}
-
-fn unit_of_measure(sensor: &str) -> &'static str {
-    sensor.parse::<Point>().map_or("", |point| point.role.quantity().unit())
 }
 
 fn describe(finding: Finding) -> Incident {

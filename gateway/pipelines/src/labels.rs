@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 
 use icu_normalizer::ComposingNormalizerBorrowed;
-use subcool_core::{Error, Result};
+use subcool_core::{Error, Result, UNKNOWN};
 use subcool_table::Texts;
 
 const DEFAULT_HEALTHY_LABEL: &str = "normal";
-/// The diagnosis of a row that no class fits, and so no label.
-pub(crate) const UNKNOWN: &str = "unknown";
 
 /// The labels with one name for each class, spelt as in `known` or else as first found. The names are sorted.
 pub(crate) fn classes(labels: &Texts, known: &[String]) -> Texts {

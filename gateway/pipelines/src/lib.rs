@@ -8,6 +8,8 @@ mod exploration;
 mod gating;
 mod labels;
 mod models;
+mod residuals;
+mod stages;
 
 use subcool_proto::model_service_server::ModelServiceServer;
 use subcool_runtime::{Channel, Context, limited};

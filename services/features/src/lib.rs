@@ -12,6 +12,7 @@ mod drivers;
 mod evidence;
 mod fit;
 mod fluctuation;
+mod gate;
 mod instruments;
 mod level;
 mod model;

@@ -151,7 +151,7 @@ fn name(known: Option<impl ToString>) -> String {
 }
 
 fn gate(rows: &Table) -> Result<Table> {
-    let gated = fit::gate(rows)?;
+    let gated = crate::gate::gate(rows)?;
     let sensors = gated.screened.into_iter().filter(|column| column.name != Column::STATE);
     let columns = std::iter::once(Column::states(&gated.running.states)).chain(sensors);
     // The refrigerant may be a guess, which lets the caller derive what a baseline of these rows would.
@@ -180,6 +180,7 @@ fn list_derived(request: ListDerivedSensorsRequest) -> Result<ListDerivedSensors
         derived_sensors: names().skip(measured.len()).collect(),
         judged_sensors: names().filter(|name| is_evidence(name)).collect(),
         kind: name(kind),
+        is_air_cooled: drivers::has(&drivers, Role::OutdoorTemp),
     })
 }
 

@@ -1,10 +1,10 @@
 use std::collections::BTreeMap;
 
-use chrono::{DateTime, NaiveDate, NaiveTime};
 use clap::Args;
 use itertools::Itertools;
 use subcool_core::{Error, Millis, Result};
 use subcool_ingest::parse_duration;
+use subcool_monitor::Moment;
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_proto::time::duration;
 use subcool_proto::{ExpertValues, FitBaselineRequest, FluctuationSettings, ModelManifest};
@@ -31,13 +31,13 @@ pub(crate) struct Baseline {
     #[arg(long, value_parser = ["auto", "fluctuation"], default_value = "auto")]
     method: String,
 
-    /// Learn only from this time on: a UTC date such as 2026-06-01, or an RFC 3339 time
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    from: Option<Millis>,
+    /// Learn only from this time on: a date or time in the zone of --timezone, or an RFC 3339 time
+    #[arg(long, value_name = "TIME")]
+    from: Option<Moment>,
 
     /// Learn only from before this time
-    #[arg(long, value_name = "TIME", value_parser = parse_time)]
-    until: Option<Millis>,
+    #[arg(long, value_name = "TIME")]
+    until: Option<Moment>,
 
     #[command(flatten)]
     input: InputArgs,
@@ -112,8 +112,10 @@ impl Baseline {
         if self.from.is_none() && self.until.is_none() {
             return Ok(table.clone());
         }
-        let times = table.times(TIME)?;
-        let row_at = |time: Option<Millis>| time.map(|time| times.partition_point(|&earlier| earlier < time));
+        let (times, zone) = (table.times(TIME)?, self.input.reading.reader(self.input.reading.options())?.zone());
+        let row_at = |time: Option<Moment>| {
+            time.map(|it| it.start(&zone)).map(|time| times.partition_point(|&earlier| earlier < time))
+        };
         let rows = row_at(self.from).unwrap_or(0)..row_at(self.until).unwrap_or(times.len());
         if rows.is_empty() {
             Err(Error::invalid("no row lies between --from and --until"))
@@ -162,12 +164,6 @@ pub(super) fn grounds(model: &ModelManifest) -> String {
     let hours = model.scores.get("healthy_hours").map(|hours| format!(" ({hours:.1} hours)")).unwrap_or_default();
     let healthy = model.scores.get("healthy_rows").copied().unwrap_or_default();
     format!("the {healthy} running, settled rows{hours} among {}", model.row_count)
-}
-
-fn parse_time(text: &str) -> Result<Millis, &'static str> {
-    let midnight = text.parse::<NaiveDate>().map(|date| date.and_time(NaiveTime::MIN).and_utc().timestamp_millis());
-    let time = midnight.or_else(|_| DateTime::parse_from_rfc3339(text).map(|time| time.timestamp_millis()));
-    time.map_err(|_| "write a date as 2026-06-01, or a time as 2026-06-01T08:00:00-05:00")
 }
 
 fn parse_assignment<const N: usize>(text: &str) -> Result<(String, [f64; N]), String> {

@@ -73,7 +73,7 @@ fn compare(outcome: &FleetOutcome, members: &[Member]) -> String {
         let mut incidents = findings.flat_map(|findings| &findings.incidents).collect_vec();
         for fault in &unit.faults {
             let injected = fault.defect.name(unit.kind);
-            let is_sensors = |incident: &Incident| incident.fault == subcool_incidents::SENSOR_FAULT;
+            let is_sensors = |incident: &Incident| incident.fault == subcool_core::SENSOR_FAULT;
             // Beside a second fault, an instrument's incident does not stand for the machine's, nor the other way.
             let may_be_it = |it: &Incident| unit.faults.len() == 1 || is_sensors(it) == fault.defect.sensor().is_some();
             let candidates = incidents.iter().positions(|it| was_raised_during(it, fault) && may_be_it(it));

@@ -1,7 +1,6 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use itertools::Itertools;
 use subcool_core::Result;
 use subcool_export::Format;
 use subcool_proto::classification_service_client::ClassificationServiceClient;
@@ -9,8 +8,8 @@ use subcool_proto::{DiagnoseRequest, DiagnoseResponse, DiagnosisCount};
 use subcool_runtime::{call_job, limited};
 
 use crate::input::InputArgs;
-use crate::labelled::{RUN_COLUMN, UNIT_COLUMN, percent, row_use, stacked_runs};
-use crate::output::{print_result, text_table};
+use crate::labelled::{RUN_COLUMN, UNIT_COLUMN, stacked_runs};
+use crate::output::{percent, print_result, row_use, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 
@@ -62,11 +61,7 @@ impl Diagnose {
         let rows = stacked_runs(&readings)?;
         let (response, results) = call_job(request, &rows, &progress_bar(), |upload| client.diagnose(upload)).await?;
         if let Some(path) = &self.out {
-            let by_series = readings.series.iter().scan(0, |end, series| {
-                let start = std::mem::replace(end, *end + series.table.rows());
-                Some(results.slice(start..*end))
-            });
-            subcool_export::write(path, &readings.in_input_order(&by_series.collect_vec())?)?;
+            subcool_export::write(path, &readings.stacked_in_input_order(&results)?)?;
         }
         print_result(settings, &response, summary)
     }

@@ -142,11 +142,7 @@ impl Embed {
 
     /// Writes the files, and says so. `points` has the rows of every series, one series after another.
     fn write(&self, readings: &Readings, points: &Table, report: Option<&MapReport>) -> Result<String> {
-        let by_series = readings.series.iter().scan(0, |end, series| {
-            *end += series.table.rows();
-            Some(points.slice(*end - series.table.rows()..*end))
-        });
-        let rows = readings.in_input_order(&by_series.collect::<Vec<_>>())?;
+        let rows = readings.stacked_in_input_order(points)?;
         subcool_export::write(&self.out, &rows)?;
         if let Some(path) = &self.report {
             write_file(path, subcool_console::embedding(report, points, &self.input.files)?.as_bytes())?;

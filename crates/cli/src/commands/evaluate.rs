@@ -10,8 +10,9 @@ use subcool_runtime::{Channel, call_job, limited};
 use subcool_table::{Column, TIME, Table};
 
 use crate::input::InputArgs;
-use crate::labelled::{LabelArgs, MethodArgs, UNIT_COLUMN, percent, row_use};
-use crate::output::{print_result, printable, text_table};
+use crate::labelled::{LabelArgs, UNIT_COLUMN};
+use crate::method::MethodArgs;
+use crate::output::{percent, print_result, printable, row_use, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 

@@ -3,7 +3,6 @@ use subcool_core::Result;
 use subcool_proto::GetPatternsRequest;
 use subcool_proto::detection_service_client::DetectionServiceClient;
 use subcool_runtime::{answer, limited};
-use subcool_store::Store;
 
 use crate::output::print_result;
 use crate::settings::Settings;
@@ -14,7 +13,7 @@ pub(crate) struct Patterns {}
 
 impl Patterns {
     pub(crate) async fn run(self, settings: &Settings) -> Result<()> {
-        let mut client = limited!(DetectionServiceClient::new(settings.gateway_over(|| Ok(Store::in_memory()))?));
+        let mut client = limited!(DetectionServiceClient::new(settings.gateway_storing(false)?));
         let response = answer(client.get_patterns(GetPatternsRequest {}).await)?;
         print_result(settings, &response, |response| response.patterns.clone())
     }

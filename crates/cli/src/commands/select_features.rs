@@ -8,8 +8,8 @@ use subcool_proto::{SelectFeaturesRequest, SelectFeaturesResponse};
 use subcool_runtime::{call_job, limited};
 
 use crate::input::InputArgs;
-use crate::labelled::{LabelArgs, percent, row_use};
-use crate::output::{print_result, text_table};
+use crate::labelled::LabelArgs;
+use crate::output::{percent, print_result, row_use, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 

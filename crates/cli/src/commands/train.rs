@@ -9,8 +9,9 @@ use subcool_proto::{Candidate, ClassScore, ClassifierMethod, ExportTreesRequest,
 use subcool_runtime::{answer, call_job, limited};
 
 use crate::input::InputArgs;
-use crate::labelled::{LabelArgs, MethodArgs, percent, row_use};
-use crate::output::{print_result, text_table};
+use crate::labelled::LabelArgs;
+use crate::method::MethodArgs;
+use crate::output::{percent, print_result, row_use, text_table};
 use crate::progress::progress_bar;
 use crate::settings::Settings;
 

@@ -1,17 +1,18 @@
 //! From rows to days. A day's summary depends on its own rows alone, however they were cut into files and nights.
 
 mod columns;
+mod row;
 mod running;
 mod settling;
 
 use std::ops::Range;
 
 use strum::VariantArray;
-use subcool_core::{DAY, Error, HOUR, MINUTE, Millis, Result, SECOND, State, day_of};
+use subcool_core::{Error, HOUR, MINUTE, Millis, Result, SECOND, State, by_day, day_of};
 use subcool_table::{NO_TIME, TIME, Table};
 
 use self::columns::Columns;
-pub(crate) use self::settling::Row;
+pub(crate) use self::row::Row;
 use crate::{Day, Samples};
 
 /// The time constant of a start's effect on the slowest usual reading, the discharge temperature.
@@ -28,13 +29,7 @@ pub(crate) fn days(rows: &Table) -> Result<impl Iterator<Item = Range<usize>>> {
     if times.first() == Some(&NO_TIME) || !times.is_sorted_by(|a, b| a < b) {
         return Err(Error::invalid("the rows' times must rise, and none may be empty").on_field("rows"));
     }
-    let mut start = 0;
-    Ok(std::iter::from_fn(move || {
-        let day = times.get(start)?.div_euclid(DAY);
-        let rows = start..start + times[start..].partition_point(|time| time.div_euclid(DAY) == day);
-        start = rows.end;
-        Some(rows)
-    }))
+    Ok(by_day(times).map(|(_, rows)| rows))
 }
 
 /// One day's rows, each with its state, and its readings without those that cannot be true.
@@ -49,7 +44,7 @@ impl<'a> Gated<'a> {
     pub(crate) fn of(day: &'a Table) -> Self {
         let times = day.time().map_or(&[][..], |times| times);
         let (mut columns, interval) = (Columns::screened(day), usual_interval(times));
-        let mut rows = settling::observe(times, interval);
+        let mut rows = row::observe(times, interval);
         running::vote(&mut columns, &mut rows);
         columns.mark_outages(&mut rows);
         settling::mark_transients(&columns, &mut rows, interval);

@@ -67,3 +67,13 @@ async fn markers_and_documents_are_no_exports() {
     let root = format!("{}/", folder.path().display());
     check(find_files(&root).await.unwrap(), &root, "_a.csv").await;
 }
+
+#[test]
+fn stacked_units_keep_only_the_equipment_that_they_share() {
+    use subcool_hvac::{Equipment, EquipmentKind, Refrigerant};
+    let with = |refrigerant| Equipment { kind: Some(EquipmentKind::Dx), refrigerant, metering: None };
+    let unit = |fluid| subcool_table::Table::default().with_equipment(with(Some(fluid)));
+    let stacked = |fluids: [Refrigerant; 2]| subcool_ingest::stack(&fluids.map(unit)).unwrap().equipment();
+    assert_eq!(stacked([Refrigerant::R32; 2]), with(Some(Refrigerant::R32)));
+    assert_eq!(stacked([Refrigerant::R32, Refrigerant::R410A]), with(None));
+}

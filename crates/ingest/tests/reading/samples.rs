@@ -29,7 +29,7 @@ async fn every_layout_gives_the_expected_readings() {
         assert_eq!(series.table.columns().len(), expected.columns().len(), "{pattern}");
         assert_eq!(series.report.warnings(), [""; 0], "{pattern}");
         for (column, wanted) in expected.sensors() {
-            let tolerance = if column.role().unwrap().quantity() == Quantity::Pressure { 0.2 } else { 0.02 };
+            let tolerance = if column.point().unwrap().role.quantity() == Quantity::Pressure { 0.2 } else { 0.02 };
             let found = series.table.numbers(&column.name).unwrap();
             assert!(found.iter().zip(wanted).all(|(a, b)| (a - b).abs() <= tolerance), "{pattern}: {}", column.name);
         }

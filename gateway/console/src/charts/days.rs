@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use subcool_condition::{Day, Level, Verdict};
 use subcool_core::{DAY, HOUR, Millis, Result};
-use subcool_hvac::{Derivation, Equipment, Point, Saturation};
+use subcool_hvac::unit_of_measure;
+use subcool_hvac::{Derivation, Equipment, Saturation};
 use subcool_monitor::JudgedDay;
 use subcool_table::{Column, Table};
 
@@ -30,7 +31,7 @@ impl Layer {
             let others = siblings.iter().filter_map(|verdicts| verdicts.get(&day.start)).flat_map(|it| &it.levels);
             let others = others.into_group_map_by(|level| level.sensor.as_str());
             for Level { sensor, measured, expected, deviation } in &verdict.levels {
-                let track = layer.track(sensor, sensor.parse().map_or("", |point: Point| point.role.quantity().unit()));
+                let track = layer.track(sensor, unit_of_measure(sensor));
                 track.measured.set(index, f64::from(*measured));
                 track.expected.set(index, f64::from(*expected));
                 track.margin.set(index, BAND * f64::from(*deviation));

@@ -12,6 +12,7 @@ use subcool_core::{DAY, Error, Millis, Result};
 use subcool_incidents::severity_name;
 use subcool_ingest::Zone;
 use subcool_monitor::Moment;
+use subcool_monitor::last_row;
 use subcool_proto::time::timestamp_millis;
 use subcool_proto::{FleetOutcome, IncidentState, UnitOutcome, UnitStatus};
 
@@ -209,10 +210,6 @@ fn fault(Case { incident, .. }: &Case) -> String {
 
 fn date(unit: &UnitOutcome, time: Millis) -> String {
     zone_called(&unit.timezone).format(time, DATE).replace(' ', "\u{a0}")
-}
-
-fn last_row(unit: &UnitOutcome) -> Option<Millis> {
-    unit.findings.as_ref()?.last_row_time.map(timestamp_millis)
 }
 
 fn energy(kwh: f64) -> Option<String> {

@@ -1,11 +1,11 @@
 //! What people's actions do to a ledger.
 
 use chrono::DateTime;
-use subcool_core::{DAY, Error, Millis, Result};
+use subcool_core::{DAY, Error, Millis, Result, UNKNOWN};
 use subcool_proto::{Action, ActionKind, Event, IncidentState};
 
 use super::{Entry, Ledger, confirm, enter, is_open, millis, span};
-use crate::{EventKind, UNKNOWN};
+use crate::EventKind;
 
 const MAX_NAME_BYTES: usize = 200;
 const MAX_NOTE_BYTES: usize = 4000;

@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
+use subcool_core::SENSOR_FAULT;
 use subcool_proto::Incident;
 
 use super::{Entry, is_open, millis, span};
-use crate::SENSOR_FAULT;
 
 /// For each finding, the position of its entry. No entry is given twice.
 pub(super) fn pair(entries: &[Entry], findings: &[Incident]) -> Vec<Option<usize>> {

@@ -11,7 +11,6 @@ mod tests;
 use std::ops::Range;
 
 use prost::Message;
-use sha2::{Digest, Sha256};
 use subcool_core::{DAY, Millis};
 use subcool_proto::time::{timestamp, timestamp_millis};
 use subcool_proto::{Event, Incident, IncidentState};
@@ -40,7 +39,7 @@ struct Entry {
     /// What the detector last called the finding, which a judgement of the same past may change.
     #[prost(string, tag = "2")]
     finding_id: String,
-    /// The detector's own name for the fault, whatever a person or a trained model has said.
+    /// The fault's name in the latest finding, whatever a person has said.
     #[prost(string, tag = "3")]
     found_fault: String,
     /// The highest severity that has been told.
@@ -85,6 +84,10 @@ impl Ledger {
     /// The circuit, the point and the fault by which the detector knows an incident.
     pub fn as_found(&self, id: &str) -> Option<[&str; 3]> {
         self.entry(id).map(|entry| [&*entry.incident.circuit, &entry.incident.point, &entry.found_fault])
+    }
+
+    pub fn has_open(&self, id: &str) -> bool {
+        self.entry(id).is_some_and(|entry| is_open(&entry.incident))
     }
 
     /// Records something about the unit as a whole.
@@ -156,14 +159,6 @@ impl Entry {
             ..Default::default()
         }
     }
-}
-
-/// An id for a fault that began at `start`, which `salt` tells from others that began with it.
-///
-/// It starts with a letter, so that no spreadsheet takes it for a number.
-pub fn incident_id(unit: &str, start: Millis, salt: &str) -> String {
-    let digest = Sha256::new().chain_update(start.to_be_bytes()).chain_update(unit).chain_update(salt).finalize();
-    format!("inc-{}", const_hex::encode(&digest[..6]))
 }
 
 pub fn is_open(incident: &Incident) -> bool {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use subcool_core::{DAY, Millis};
+use subcool_core::{DAY, Millis, incident_id};
 use subcool_proto::{Event, Incident, IncidentState};
 
-use super::{Entry, Ledger, confirm, enter, incident_id, is_open, matching, millis, span};
+use super::{Entry, Ledger, confirm, enter, is_open, matching, millis, span};
 use crate::{EventKind, severity_name};
 
 /// Evidence this long after a repair is no longer what was left of the fault, or a slip in the time that was given.

@@ -7,7 +7,7 @@ const NOW: Millis = 1000 * DAY;
 /// Raised a day after `start`, and with evidence up to `last`.
 fn finding(fault: &str, start: Millis, last: Millis) -> Incident {
     Incident {
-        id: incident_id("ch", start * DAY, ""),
+        id: subcool_core::incident_id("ch", start * DAY, ""),
         unit: "ch".into(),
         fault: fault.into(),
         start_time: Some(timestamp(start * DAY)),

@@ -85,6 +85,8 @@ pub(crate) fn source_of(action: u64) -> String {
 
 pub(super) fn take(record: &mut UnitRecord, number: u64, stored: &StoredAction) -> Taken {
     let (action, notes) = (&stored.action, &mut record.notes);
+    // A ruling on an incident that has ended would hit whatever fault stands in its place now.
+    let was_open = record.ledger.has_open(&action.incident_id);
     let event = record.ledger.apply(action, stored.time, stored.last_row);
     let service = action.time.map(timestamp_millis);
     let service = service.filter(|_| matches!(action.kind(), ActionKind::Repaired | ActionKind::Serviced));
@@ -94,6 +96,7 @@ pub(super) fn take(record: &mut UnitRecord, number: u64, stored: &StoredAction) 
     // A ruling is on what the person saw, so it holds from the readings after those, however old they are.
     let mut ruled = None;
     if let (Some(found), Some(incident)) = (record.ledger.as_found(&action.incident_id), &event.incident)
+        && was_open
         && (matches!(action.kind(), ActionKind::Dismiss | ActionKind::Confirm) || !action.fault.is_empty())
     {
         let ([circuit, point, fault], time) = (found.map(str::to_owned), day_after(stored.last_row));

@@ -9,7 +9,7 @@ use subcool_core::{Millis, Result};
 use subcool_proto::{Event, UnitOutcome};
 use subcool_runtime::spawn;
 
-use super::unit::Update;
+use super::update::Update;
 use super::watching::is_watched;
 use super::{Run, Unit};
 use crate::record::actions::source_of;

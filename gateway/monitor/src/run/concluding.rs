@@ -6,7 +6,7 @@ use subcool_incidents::{EventKind, Judgement};
 use subcool_proto::Event;
 use subcool_runtime::{count_incident, count_rows};
 
-use super::unit::Update;
+use super::update::Update;
 use super::{Run, Unit};
 use crate::period::within;
 use crate::record::standing::row_counts;

@@ -11,6 +11,7 @@ mod intake;
 mod roll;
 mod row_by_row;
 mod unit;
+mod update;
 mod watching;
 
 use std::sync::Arc;

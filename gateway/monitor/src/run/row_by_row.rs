@@ -7,7 +7,7 @@ use subcool_incidents::Coverage;
 use subcool_proto::time::timestamp_millis;
 use subcool_table::Table;
 
-use super::unit::Update;
+use super::update::Update;
 use super::{Run, Unit};
 use crate::baseline::{Learner, model_name};
 use crate::days::bare_verdict;

@@ -7,7 +7,7 @@ use subcool_condition::{Notes, Ruling, Settings, Watch};
 use subcool_core::{DAY, ErrorKind, Millis, Result, day_after, day_of};
 use subcool_proto::DetectOptions;
 
-use super::unit::Update;
+use super::update::Update;
 use crate::record::packs::{PackWriter, Packs, Part};
 use crate::record::stored::{Checkpoint, Cohort, Era, StoredNotes, UnitRecord};
 use crate::watch::{self, Track, each_day};

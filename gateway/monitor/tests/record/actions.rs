@@ -4,6 +4,7 @@ use subcool_core::{DAY, ErrorKind, HOUR, Millis};
 use subcool_monitor::RunOptions;
 use subcool_proto::time::timestamp;
 use subcool_proto::{Action, ActionKind, Incident, IncidentState, UnitStatus};
+use subcool_table::Table;
 
 use crate::site::*;
 
@@ -53,6 +54,21 @@ async fn a_dismissed_finding_does_not_return_on_the_same_evidence() {
         assert_eq!(unit(&outcome, "ch").status(), UnitStatus::Healthy);
         assert_eq!(incidents(&outcome).iter().map(Incident::state).collect::<Vec<_>>(), [IncidentState::Dismissed]);
     }
+}
+
+#[tokio::test]
+async fn dismissing_an_incident_that_has_ended_leaves_a_later_one_open() {
+    let twice = [days(&LEAKING, 0..21), days(&HEALTHY, 21..28), days(&LEAKING, 28..DAYS)];
+    let (mut site, twice) = (Site::new(), Table::concat(&twice).unwrap());
+    site.deliver("ch", &twice, 0..DAYS - 3).await;
+    let found = incidents(&site.run().await);
+    let [open, ended] = &found[..] else { panic!("{found:?}") };
+    assert_eq!((open.end_time.is_none(), ended.end_time.is_some()), (true, true));
+    act(&site, action(ActionKind::Dismiss, ended, 0)).await;
+    site.deliver("ch", &twice, DAYS - 3..DAYS).await;
+    let outcome = site.run().await;
+    assert_eq!(unit(&outcome, "ch").status(), UnitStatus::Faulty);
+    assert!(incidents(&outcome).iter().any(|it| it.id == open.id && it.end_time.is_none()));
 }
 
 #[tokio::test]

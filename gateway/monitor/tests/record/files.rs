@@ -71,17 +71,17 @@ async fn a_file_from_before_the_first_row_or_one_sent_again_leaves_the_incident(
 
 #[tokio::test]
 async fn one_points_file_may_come_after_the_others() {
-    let (mut site, is_late) = (Site::new(), |name: &str| name == "power");
-    site.write("data/ch/most.parquet", &LEAKING.select(|column| !is_late(&column.name))).await;
-    site.run().await;
-    site.write(
-        "data/ch/late.parquet",
-        &LEAKING.select(|it| it.name == TIME || is_late(&it.name) || it.name == "chw_flow"),
-    )
-    .await;
-    let outcome = site.run().await;
-    let days = site.record().days("ch", day(0)..day(DAYS)).await.unwrap();
-    assert!(days.iter().all(|it| it.day.trends.len() == LEAKING.sensors().count()), "{outcome:?}");
+    let most = LEAKING.select(|column| column.name != "power");
+    let few = LEAKING.select(|column| [TIME, "power", "chw_flow"].contains(&&*column.name));
+    for [first, late] in [[&most, &few], [&few, &most]] {
+        let mut site = Site::new();
+        site.write("data/ch/first.parquet", first).await;
+        site.run().await;
+        site.write("data/ch/late.parquet", late).await;
+        let outcome = site.run().await;
+        let days = site.record().days("ch", day(0)..day(DAYS)).await.unwrap();
+        assert!(days.iter().all(|it| it.day.trends.len() == LEAKING.sensors().count()), "{outcome:?}");
+    }
 }
 
 #[tokio::test]

@@ -1,35 +1,25 @@
 //! Applies a stored classifier to settled rows, of its own machine or another.
 
-use subcool_core::{Error, Millis, Progress, Result};
+use subcool_core::{Error, Progress, Result};
 use subcool_hvac::{Part, Point};
 use subcool_proto::{ClassifyRequest, Machine, ModelManifest, PlaceOnMapRequest};
 use subcool_runtime::call_job;
-use subcool_table::{Column, NO_TIME, Numbers, Table};
+use subcool_table::{Column, Table};
 
-use super::healthy::{DRIVER, RESIDUAL, View, inputs};
+use super::healthy::{RESIDUAL, View, inputs};
 use super::trials::map_columns;
 use super::{Classifiers, listed, stage};
 use crate::gating::has_readings;
+use crate::residuals::DRIVER;
+use crate::stages::artifact;
 
 /// Running, settled rows to diagnose.
 pub(super) struct Sample {
     pub readings: Table,
     /// The rows' residuals against their own unit's health, unless it is the classifier's.
     pub own: Option<Table>,
-    /// From [`moment_columns`], or none to diagnose each row on its own.
+    /// From [`moment_columns`](super::labelled::moment_columns), or none to diagnose each row on its own.
     pub moments: Vec<Column>,
-}
-
-/// From each row's run and time. There are none if no row has a time.
-pub(super) fn moment_columns(rows: impl Iterator<Item = (u32, Millis)> + Clone) -> Vec<Column> {
-    if rows.clone().all(|(_, time)| time == NO_TIME) {
-        return Vec::new();
-    }
-    let instants = rows.clone().map(|(_, time)| if time == NO_TIME { f64::NAN } else { time as f64 });
-    vec![
-        Column::numbers("run", rows.map(|(run, _)| f64::from(run)).collect::<Numbers>()),
-        Column::numbers("instant", instants.collect::<Numbers>()),
-    ]
 }
 
 impl Classifiers {
@@ -123,9 +113,4 @@ fn is_covered(sensor: &str, own: &Table) -> bool {
 
 pub(super) fn view_of(model: &ModelManifest) -> View {
     if model.stages.contains_key(stage::RESIDUALS) { View::of(&model.method) } else { View::Readings }
-}
-
-pub(super) fn artifact<'a>(model: &'a ModelManifest, stage: &str) -> Result<&'a str> {
-    let lacking = || Error::damaged(format!("the model `{}` has no stage `{stage}`", model.reference));
-    model.stages.get(stage).map(String::as_str).ok_or_else(lacking)
 }

@@ -7,6 +7,7 @@ use subcool_proto::Labelling;
 use subcool_table::{Column, Table};
 
 use super::giveaways::{ROWS_PER_CODE, is_code, is_setting, separates_too_well, usual_range};
+use super::healthy::OwnBaseline;
 use super::labelled::{Labelled, Remarks};
 use super::{Classifiers, leave_out, listed};
 
@@ -36,13 +37,16 @@ impl Classifiers {
         table: &Table,
         labelling: &Labelling,
         suspects: Suspects,
+        baseline: OwnBaseline,
     ) -> Result<(Labelled, Remarks)> {
         let (labelled, mut remarks) = self.labelled(table, labelling, None).await?;
-        self.pool.fit(&Progress::default(), move |_| Ok((clean(labelled, suspects, &mut remarks)?, remarks))).await
+        self.pool
+            .fit(&Progress::default(), move |_| Ok((clean(labelled, suspects, baseline, &mut remarks)?, remarks)))
+            .await
     }
 }
 
-fn clean(mut labelled: Labelled, suspects: Suspects, remarks: &mut Remarks) -> Result<Labelled> {
+fn clean(mut labelled: Labelled, suspects: Suspects, baseline: OwnBaseline, remarks: &mut Remarks) -> Result<Labelled> {
     let sensors = labelled.readings.columns().len();
     if sensors > MAX_SENSORS {
         let message = format!("there are {sensors} columns of numbers, and a classifier takes at most {MAX_SENSORS}");
@@ -67,7 +71,7 @@ fn clean(mut labelled: Labelled, suspects: Suspects, remarks: &mut Remarks) -> R
         (labelled.rows_where(|row| !incomplete[row] && !outlying[row]), incomplete.iter().filter(|&&it| it).count());
     leave_out(&mut remarks.row_use, "bad_data", incomplete_count);
     leave_out(&mut remarks.row_use, "outlier", labelled.rows.len() - kept.len() - incomplete_count);
-    let mut labelled = without_units_that_lack_health(labelled.take(&kept), remarks);
+    let mut labelled = without_units_that_lack_health(labelled.take(&kept), baseline, remarks);
     check_classes(&mut labelled, remarks)?;
 
     drop_columns(&mut labelled, is_constant, "Left out for being constant", remarks)?;
@@ -83,21 +87,25 @@ fn clean(mut labelled: Labelled, suspects: Suspects, remarks: &mut Remarks) -> R
 }
 
 /// Where no unit has healthy rows enough, all stay, to be refused with the reason.
-fn without_units_that_lack_health(labelled: Labelled, remarks: &mut Remarks) -> Labelled {
+pub(super) fn without_units_that_lack_health(
+    labelled: Labelled,
+    baseline: OwnBaseline,
+    remarks: &mut Remarks,
+) -> Labelled {
+    let least = if baseline == OwnBaseline::EarlierHalf { 2 * MIN_HEALTHY_ROWS } else { MIN_HEALTHY_ROWS };
     let healthy = labelled.healthy();
     let healthy_rows = |rows: &[usize]| rows.iter().filter(|&&row| Some(labelled.rows[row].class) == healthy).count();
     let (kept, lacking): (Vec<_>, Vec<_>) =
-        labelled.rows_by_unit().into_iter().partition(|rows| healthy_rows(rows) >= MIN_HEALTHY_ROWS);
+        labelled.rows_by_unit().into_iter().partition(|rows| healthy_rows(rows) >= least);
     if kept.is_empty() || kept.len() == labelled.units.len() {
         return labelled;
     }
     let kept_units: HashSet<usize> = kept.iter().map(|rows| labelled.rows[rows[0]].unit).collect();
     let names = labelled.units.iter().enumerate().filter(|(unit, _)| !kept_units.contains(unit));
     let names: Vec<&String> = names.map(|(_, name)| name).collect();
-    remarks.notes.push(format!(
-        "Left out for having under {MIN_HEALTHY_ROWS} settled healthy rows with every sensor: {}.",
-        listed(&names)
-    ));
+    remarks
+        .notes
+        .push(format!("Left out for having under {least} settled healthy rows with every sensor: {}.", listed(&names)));
     leave_out(&mut remarks.row_use, "no_baseline", lacking.iter().map(Vec::len).sum());
     let mut kept = kept.concat();
     kept.sort_unstable();

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use subcool_core::{Progress, Result};
+use subcool_core::{Progress, Result, UNKNOWN};
 use subcool_proto::{
     DiagnoseRequest, DiagnoseResponse, ExportTreesRequest, ExportTreesResponse, GetTreesRequest, ModelKind,
     ModelManifest, StoredTraining,
@@ -10,13 +10,14 @@ use subcool_proto::{
 use subcool_runtime::answer;
 use subcool_table::{TIME, Table};
 
-use super::applying::{Sample, artifact, moment_columns, view_of};
+use super::applying::{Sample, view_of};
 use super::healthy::{RESIDUAL, View, is_condition};
+use super::labelled::moment_columns;
 use super::row_use::naming_column;
 use super::summary::conclude;
 use super::{Classifiers, stage, subset};
 use crate::gating::{gate, places};
-use crate::labels::UNKNOWN;
+use crate::stages::artifact;
 
 /// For a model of several machines, given rows that it cannot measure against their own machine's health.
 pub(super) const NO_BASELINE: &str = "The model learnt from each machine's departures from its own health, and does not \

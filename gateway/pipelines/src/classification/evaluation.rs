@@ -7,8 +7,9 @@ use subcool_proto::{
 use subcool_runtime::call_job;
 use subcool_table::{Column, Table};
 
-use super::applying::{Sample, artifact};
+use super::applying::Sample;
 use super::cleaning::too_few_rows;
+use super::cleaning::without_units_that_lack_health;
 use super::diagnosing::{NO_BASELINE, healthy_model};
 use super::folds::{FOLD_RANGE, Folds};
 use super::healthy::OwnBaseline;
@@ -16,6 +17,7 @@ use super::labelled::{Labelled, Remarks};
 use super::recipe::{Recipe, check_range, or_default};
 use super::trials::numbers;
 use super::{Classifiers, fingerprints, leave_out, listed, stage};
+use crate::stages::artifact;
 
 const DEFAULT_FOLDS: u32 = 5;
 /// Rows of which a model saw more than this share are its training rows, and the rest are no fair test.
@@ -104,7 +106,8 @@ impl Classifiers {
         if baseline.is_some() && !labelling.unit_column.is_empty() {
             return Err(Error::invalid("give one unit's baseline or a column of units, not both").on_field("baseline"));
         }
-        let (mut labelled, mut remarks) = self.labelled(table, labelling, Some(model)).await?;
+        let (labelled, mut remarks) = self.labelled(table, labelling, Some(model)).await?;
+        let mut labelled = without_units_that_lack_health(labelled, OwnBaseline::EarlierHalf, &mut remarks);
         if labelled.rows.is_empty() {
             return Err(too_few_rows("no row is running, settled and labelled", &remarks));
         }
@@ -152,7 +155,8 @@ impl Classifiers {
         labelling: &Labelling,
         progress: &Progress,
     ) -> Result<Diagnosed> {
-        let (mut labelled, mut remarks) = self.training_rows(table, labelling, recipe.suspects()).await?;
+        let (mut labelled, mut remarks) =
+            self.training_rows(table, labelling, recipe.suspects(), OwnBaseline::EarlierHalf).await?;
         let is_baseline = self.find_own_residuals(&mut labelled, OwnBaseline::EarlierHalf).await?;
         let folds = Folds::new(&labelled, count, recipe.settings.seed)?;
         let (splits, mut parts) = (folds.splits(), Vec::new());

@@ -7,21 +7,19 @@
 use std::collections::BTreeMap;
 
 use futures::{StreamExt, TryStreamExt, stream};
-use subcool_core::{Error, ErrorKind, Progress, Result};
+use subcool_core::{Error, Progress, Result};
 use subcool_hvac::Role;
-use subcool_proto::{ClassifierMethod, ComputeResidualsRequest, FitFeaturesRequest};
+use subcool_proto::{ClassifierMethod, FitFeaturesRequest};
 use subcool_runtime::call_job;
-use subcool_table::{Column, Numbers, Table};
+use subcool_table::{Column, Table};
 
 use super::labelled::Labelled;
 use super::{CONCURRENT_CALLS, Classifiers};
 use crate::gating::places;
+use crate::residuals::{self, unless_too_few};
 
 pub(super) const READING: &str = "reading_";
 pub(super) const RESIDUAL: &str = "residual_";
-pub(super) const DRIVER: &str = "driver_";
-/// No header can be this, since readers trim them.
-const HEALTHY_MARK: &str = " healthy ";
 
 /// What a classifier is given of each sensor.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -66,20 +64,12 @@ pub(super) enum OwnBaseline {
 impl Classifiers {
     /// `residual_NAME` and `driver_NAME` against a stored healthy model.
     pub(super) async fn residuals(&self, artifact: &str, readings: &Table) -> Result<Table> {
-        let request = ComputeResidualsRequest { artifact: artifact.to_owned(), ..Default::default() };
-        self.compute_residuals(request, readings).await
+        residuals::against_stored(&self.features, artifact, readings).await
     }
 
     /// As [`residuals`](Self::residuals), against a model of the rows that are `healthy`, which is not stored.
     pub(super) async fn residuals_from(&self, healthy: impl Iterator<Item = bool>, readings: &Table) -> Result<Table> {
-        let marks = Column::numbers(HEALTHY_MARK, healthy.map(f64::from).collect::<Numbers>());
-        let request = ComputeResidualsRequest { healthy_column: HEALTHY_MARK.to_owned(), ..Default::default() };
-        self.compute_residuals(request, &readings.clone().with_columns([marks])?).await
-    }
-
-    async fn compute_residuals(&self, request: ComputeResidualsRequest, rows: &Table) -> Result<Table> {
-        let mut features = self.features.clone();
-        Ok(call_job(request, rows, &Progress::default(), |upload| features.compute_residuals(upload)).await?.1)
+        residuals::against_own_rows(&self.features, healthy.collect(), readings).await
     }
 
     /// The inputs of `labelled`, where any healthy model is fitted on its first `fitted_count` rows.
@@ -139,14 +129,6 @@ impl Classifiers {
         let parts: Vec<Table> = stream::iter(by_unit).map(of_unit).buffered(CONCURRENT_CALLS).try_collect().await?;
         labelled.own_residuals = Some(stack_common_columns(&parts)?.take(&order));
         Ok(is_baseline)
-    }
-}
-
-/// `None` where the feature service found too few healthy rows to learn from.
-pub(super) fn unless_too_few<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(error) if error.kind() == ErrorKind::FailedPrecondition => Ok(None),
-        other => other.map(Some),
     }
 }
 

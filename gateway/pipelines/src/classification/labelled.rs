@@ -2,9 +2,8 @@
 
 use subcool_core::{Error, Millis, Progress, Result};
 use subcool_proto::{Labelling, ModelManifest, RowUse};
-use subcool_table::{Column, NO_TIME, Table, Texts};
+use subcool_table::{Column, NO_TIME, Numbers, Table, Texts};
 
-use super::applying::moment_columns;
 use super::row_use::{naming_column, row_use};
 use super::{Classifiers, leave_out};
 use crate::gating::gate;
@@ -182,4 +181,16 @@ impl Labelled {
         }
         emptied
     }
+}
+
+/// From each row's run and time. There are none if no row has a time.
+pub(super) fn moment_columns(rows: impl Iterator<Item = (u32, Millis)> + Clone) -> Vec<Column> {
+    if rows.clone().all(|(_, time)| time == NO_TIME) {
+        return Vec::new();
+    }
+    let instants = rows.clone().map(|(_, time)| if time == NO_TIME { f64::NAN } else { time as f64 });
+    vec![
+        Column::numbers("run", rows.map(|(run, _)| f64::from(run)).collect::<Numbers>()),
+        Column::numbers("instant", instants.collect::<Numbers>()),
+    ]
 }

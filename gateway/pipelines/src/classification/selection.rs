@@ -11,11 +11,12 @@ use subcool_table::{Column, Numbers, Table};
 
 use super::cleaning::Suspects;
 use super::folds::{Folds, thin};
-use super::healthy::{DRIVER, OwnBaseline, View, unless_too_few};
+use super::healthy::{OwnBaseline, View};
 use super::labelled::Labelled;
 use super::recipe::{Recipe, check_range};
 use super::trials::{Part, numbers};
 use super::{Classifiers, listed};
+use crate::residuals::{DRIVER, unless_too_few};
 
 /// One part in this many is set aside to draw the curves on.
 const PARTS: usize = 3;
@@ -44,8 +45,9 @@ impl Classifiers {
     ) -> Result<SelectFeaturesResponse> {
         let SelectFeaturesRequest { labelling, seed, sensor_count, .. } = request;
         check_range("sensor_count", sensor_count, 1..=MAX_CHOSEN)?;
-        let (mut labelled, remarks) =
-            self.training_rows(&table, &labelling.unwrap_or_default(), Suspects::Drop).await?;
+        let (mut labelled, remarks) = self
+            .training_rows(&table, &labelling.unwrap_or_default(), Suspects::Drop, OwnBaseline::AllHealthyRows)
+            .await?;
         let usable = labelled.readings.columns().len();
         if sensor_count as usize > usable {
             let message = format!("{sensor_count} sensors cannot be chosen from the {usable} that are usable");

@@ -12,11 +12,12 @@ use subcool_runtime::call_job;
 use subcool_table::Table;
 
 use super::folds::{Folds, thin};
-use super::healthy::{OwnBaseline, View, stack_common_columns, unless_too_few};
+use super::healthy::{OwnBaseline, View, stack_common_columns};
 use super::labelled::Labelled;
 use super::recipe::Recipe;
 use super::trials::{Plan, Prepared, Trial};
 use super::{CONCURRENT_CALLS, Classifiers, fingerprints, stage};
+use crate::residuals::unless_too_few;
 
 /// A grid search fits each fold dozens of times, on at most this many rows, and scores it on at most half as many.
 const FOLD_ROWS: usize = 8_000;
@@ -44,8 +45,14 @@ impl Classifiers {
     ) -> Result<TrainResponse> {
         let recipe = Recipe::new(request.settings.unwrap_or_default())?;
         self.store.check_publishable(&request.model, ModelKind::Classifier).await?;
-        let (mut labelled, remarks) =
-            self.training_rows(&table, &request.labelling.unwrap_or_default(), recipe.suspects()).await?;
+        let (mut labelled, remarks) = self
+            .training_rows(
+                &table,
+                &request.labelling.unwrap_or_default(),
+                recipe.suspects(),
+                OwnBaseline::AllHealthyRows,
+            )
+            .await?;
         let data_digest = self.pool.fit(&progress, move |_| Ok(table.digest())).await?;
         self.find_own_residuals(&mut labelled, OwnBaseline::AllHealthyRows).await?;
 

@@ -8,9 +8,10 @@ use subcool_runtime::call_job;
 use subcool_table::{Column, Numbers, Table};
 
 use super::Classifiers;
-use super::healthy::{DRIVER, READING, View};
+use super::healthy::{READING, View};
 use super::labelled::Labelled;
 use super::recipe::Recipe;
+use crate::residuals::DRIVER;
 
 const LABEL: &str = "label";
 

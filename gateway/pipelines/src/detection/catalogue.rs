@@ -36,8 +36,12 @@ impl Detector {
         sensors.judged_sensors.extend(roles.map(|point: Point| point.role.to_string()).collect::<Vec<_>>());
         // A user's pattern may name a sensor that has no role.
         sensors.judged_sensors.extend(plain.into_iter().cloned());
-        let request =
-            DescribePatternsRequest { sensors: sensors.judged_sensors, kind: sensors.kind, patterns: request.patterns };
+        let request = DescribePatternsRequest {
+            sensors: sensors.judged_sensors,
+            kind: sensors.kind,
+            is_air_cooled: sensors.is_air_cooled,
+            patterns: request.patterns,
+        };
         let faults = answer(self.patterns().describe_patterns(request).await)?.faults;
         Ok(ListDetectableFaultsResponse { derived_sensors: sensors.derived_sensors, faults })
     }

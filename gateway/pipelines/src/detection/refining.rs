@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use subcool_core::{Progress, Result};
-use subcool_incidents::UNKNOWN;
+use subcool_core::{Progress, Result, UNKNOWN};
 use subcool_proto::{ModelKind, ModelManifest, Vote};
 use subcool_table::{Column, Table};
 

@@ -20,6 +20,7 @@ use super::pieces::{self, Message, Piece, Pieces};
 use super::refining::Refiner;
 use super::timeline::Timeline;
 use super::{Detector, EVIDENCE, FEATURES, results, token};
+use crate::stages::artifact;
 
 const MAX_UNIT_BYTES: usize = 1024;
 
@@ -143,18 +144,13 @@ impl Detection {
         Ok((results::table(&timeline, likely_faults, &Table::from_ipc(fused.sensor_beliefs)?, shown)?, findings))
     }
 
-    fn stage(&self, name: &str) -> Result<String> {
-        let missing = || Error::damaged(format!("the baseline `{}` has no stage `{name}`", self.baseline.reference));
-        self.baseline.stages.get(name).cloned().ok_or_else(missing)
-    }
-
     /// What to ask of the feature service as the series stands, but for the rows.
     fn request(&self) -> Result<ExtractFeaturesRequest> {
         // Most steps of most units have no fault, and need no levels.
         let quiet = self.state.quiet.filter(|it| it.false_incidents_per_year == self.options.false_incidents_per_year);
         Ok(ExtractFeaturesRequest {
             rows: Bytes::new(),
-            artifact: self.stage(FEATURES)?,
+            artifact: artifact(&self.baseline, FEATURES)?.to_owned(),
             state: self.state.features.clone(),
             with_levels: self.options.detail() == RowDetail::Sensors,
             quiet_up_to: quiet.filter(|_| self.state.episode.is_none()).map(|quiet| quiet.up_to),
@@ -168,7 +164,7 @@ impl Detection {
         let request = FuseEvidenceRequest {
             rows: features.rows.clone(),
             absolute_readings: features.absolute_readings.clone(),
-            artifact: self.stage(EVIDENCE)?,
+            artifact: artifact(&self.baseline, EVIDENCE)?.to_owned(),
             state: self.state.evidence.clone(),
             false_incidents_per_year: self.options.false_incidents_per_year,
             with_sensors: self.options.detail() != RowDetail::None,

@@ -1,10 +1,10 @@
 //! Fits generators and draws rows from them.
 
-use subcool_core::{Error, ErrorKind, Progress, Result};
+use subcool_core::{Error, Progress, Result};
 use subcool_proto::augmentation_service_client::AugmentationServiceClient;
 use subcool_proto::{
-    AugmentRequest, AugmentResponse, ComputeResidualsRequest, FitGeneratorRequest, GenerateRequest, GenerateResponse,
-    GeneratorMethod, GeneratorReport, GeneratorSettings, ModelKind, ModelManifest, SampleGeneratorRequest,
+    AugmentRequest, AugmentResponse, FitGeneratorRequest, GenerateRequest, GenerateResponse, GeneratorMethod,
+    GeneratorReport, GeneratorSettings, ModelKind, ModelManifest, SampleGeneratorRequest,
 };
 use subcool_runtime::{call_job, limited};
 use subcool_table::{Column, Table, Texts};
@@ -12,6 +12,7 @@ use subcool_table::{Column, Table, Texts};
 use super::{Exploration, without_sparse_sensors};
 use crate::gating::Gated;
 use crate::labels::healthy_label;
+use crate::residuals::{DRIVER, against_own_rows, unless_too_few};
 
 const STAGE: &str = "augmentation";
 const ORIGIN: &str = "origin";
@@ -74,19 +75,11 @@ impl Exploration {
         settings: &mut GeneratorSettings,
         notes: &mut Vec<String>,
     ) -> Result<Table> {
-        const MARKER: &str = "subcool:healthy";
-        let marks =
-            rows.texts(&settings.label_column)?.iter().map(|label| f64::from(label == Some(&settings.healthy_label)));
-        let marked = rows.clone().with_columns([Column::numbers(MARKER, marks.collect::<Vec<_>>())])?;
-        let mut client = self.features();
-        let request = ComputeResidualsRequest { healthy_column: MARKER.into(), ..Default::default() };
-        let residuals = match call_job(request, &marked, &Progress::default(), |it| client.compute_residuals(it)).await
-        {
-            Err(error) if error.kind() == ErrorKind::FailedPrecondition => Table::default(),
-            outcome => outcome?.1,
-        };
+        let healthy = rows.texts(&settings.label_column)?.iter().map(|label| label == Some(&settings.healthy_label));
+        let residuals = against_own_rows(&self.features(), healthy.collect(), &rows).await;
+        let residuals = unless_too_few(residuals)?.unwrap_or_default();
         let drivers =
-            residuals.sensors().filter_map(|(column, values)| Some((column.name.strip_prefix("driver_")?, values)));
+            residuals.sensors().filter_map(|(column, values)| Some((column.name.strip_prefix(DRIVER)?, values)));
         let drivers: Vec<_> = drivers.map(|(name, values)| Column::numbers(name, values.clone())).collect();
         settings.drivers = drivers.iter().map(|driver| driver.name.clone()).collect();
         notes.push(match settings.drivers.join(", ").as_str() {

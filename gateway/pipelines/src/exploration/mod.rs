@@ -19,6 +19,7 @@ use tonic::{Request, Response, Status, Streaming};
 use crate::Services;
 use crate::gating::{Gated, gate};
 use crate::labels::classes;
+use crate::stages::artifact;
 
 pub(crate) fn add_routes(routes: &mut RoutesBuilder, context: &Context, services: &Services) {
     let exploration = Exploration { store: context.store.clone(), services: services.clone() };
@@ -48,7 +49,7 @@ impl Exploration {
     /// A stored model, and the digest of its one stage.
     async fn load(&self, reference: &str, kind: ModelKind, stage: &str) -> Result<(ModelManifest, String)> {
         let model = self.store.model_of_kind(reference, kind).await?;
-        let artifact = model.stages.get(stage).cloned().unwrap_or_default();
+        let artifact = artifact(&model, stage)?.to_owned();
         Ok((model, artifact))
     }
 }

@@ -1,10 +1,9 @@
 //! Requests as checked settings, and results as responses.
 
-use subcool_core::{Error, Result};
+use subcool_core::{Error, Result, UNKNOWN};
 use subcool_proto as wire;
 use subcool_table::Table;
 
-use super::results::UNKNOWN;
 use crate::evaluation::Confusion;
 use crate::selection::{Ranking, Selection};
 use crate::svm::Strategy;

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use subcool_core::{Result, Work};
+use subcool_core::{Result, UNKNOWN, Work};
 use subcool_table::{Column, Table, Texts};
 
 use super::tables::{Names, prefix};
@@ -10,8 +10,6 @@ use crate::classifier::Classifier;
 use crate::examples::Source;
 use crate::likeness::Signs;
 use crate::pooling::Moment;
-
-pub(super) const UNKNOWN: &str = "unknown";
 
 /// As [`diagnose`], for another machine whose `table` lacks some inputs. Also gives the faults that this hides.
 pub(super) fn diagnose_with_fewer_sensors(

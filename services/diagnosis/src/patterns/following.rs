@@ -1,7 +1,6 @@
 //! Takes one unit's faults through the next rows of its series.
 
-use subcool_core::{Millis, State};
-use subcool_patterns::{SENSOR_FAULT, UNKNOWN};
+use subcool_core::{Millis, SENSOR_FAULT, State, UNKNOWN};
 use subcool_proto::time::timestamp;
 use subcool_proto::{Episode, Incident, InstrumentState, Vote};
 

@@ -1,8 +1,7 @@
 //! Describes an episode as an incident, in words and engineering units.
 
-use sha2::{Digest, Sha256};
+use subcool_core::{SENSOR_FAULT, incident_id};
 use subcool_hvac::{Circuit, Point, Role};
-use subcool_patterns::SENSOR_FAULT;
 use subcool_proto::time::{duration, timestamp};
 use subcool_proto::{Episode, Incident, InstrumentState, SensorTrend, Severity, Symptom};
 
@@ -91,16 +90,12 @@ fn course(episode: &Episode, unit: &str) -> Incident {
     }
 }
 
-/// It starts with a letter, so that no spreadsheet takes it for a number.
 pub(super) fn id(episode: &Episode, unit: &str) -> String {
     if !episode.id.is_empty() {
         return episode.id.clone();
     }
-    let mut digest = Sha256::new().chain_update(episode.start_time.to_be_bytes()).chain_update(unit);
-    if !episode.point.is_empty() {
-        digest.update(format!("\0{}", episode.point));
-    }
-    format!("inc-{}", const_hex::encode(&digest.finalize()[..6]))
+    let salt = if episode.point.is_empty() { String::new() } else { format!("\0{}", episode.point) };
+    incident_id(unit, episode.start_time, &salt)
 }
 
 /// The `circuit`'s own column for a role, if it has one.

@@ -61,9 +61,16 @@ fn kind(name: &str) -> Result<Option<EquipmentKind>> {
     (!name.is_empty()).then(|| library::parse_kind(name).map_err(|error| error.on_field("kind"))).transpose()
 }
 
+fn condenser(is_air_cooled: bool) -> Condenser {
+    if is_air_cooled { Condenser::Air } else { Condenser::Water }
+}
+
 fn describe_patterns(request: &DescribePatternsRequest) -> Result<DescribePatternsResponse> {
     let own = library::parse(&request.patterns)?;
-    let faults = library::detectable(&library::select(&own, kind(&request.kind)?), &request.sensors);
+    let faults = library::detectable(
+        &library::select_for(&own, kind(&request.kind)?, condenser(request.is_air_cooled)),
+        &request.sensors,
+    );
     let on_wire = |Witnesses { fault, seen_by, missing }| DetectableFault {
         fault,
         detectable: !seen_by.is_empty(),
@@ -91,8 +98,7 @@ fn follow_faults(request: FollowFaultsRequest) -> Result<FollowFaultsResponse> {
         votes: &request.votes,
     };
     let own = library::parse(&request.patterns)?;
-    let condenser = if machine.is_air_cooled { Condenser::Air } else { Condenser::Water };
-    let patterns = library::select_for(&own, kind(&machine.kind)?, condenser);
+    let patterns = library::select_for(&own, kind(&machine.kind)?, condenser(machine.is_air_cooled));
     let sensors: Vec<_> = levels.sensors.iter().map(|sensor| sensor.name.as_str()).collect();
     let circumstances =
         Circumstances { metering: machine.metering.parse().ok().or(Some(Metering::Valve)), ..Circumstances::default() };

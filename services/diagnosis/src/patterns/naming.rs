@@ -1,7 +1,8 @@
 //! Names an episode by its pattern and, where there is one, by a trained model.
 
+use subcool_core::{SENSOR_FAULT, UNKNOWN};
 use subcool_hvac::{Circuit, Point};
-use subcool_patterns::{Cause, Circumstances, Matcher, Naming, Pattern, Residual, SENSOR_FAULT, UNKNOWN};
+use subcool_patterns::{Cause, Circumstances, Matcher, Naming, Pattern, Residual};
 use subcool_proto::Episode;
 
 use super::trends::{Averages, fluctuates};

@@ -16,7 +16,6 @@ pub(crate) use self::smoother::Smoothed;
 use self::smoother::{Pace, Residuals};
 use self::surface::Terms;
 use crate::clock::Tick;
-use crate::model::Model;
 use crate::readings::Readings;
 
 /// Whether the sensor has a model. Drivers do not.
@@ -38,16 +37,16 @@ pub(crate) struct Conditions<'a> {
 impl<'a> Conditions<'a> {
     pub(crate) fn new(
         readings: &Readings,
-        model: &Model,
+        (drivers, sensors): (&[String], &[String]),
         warm_up: &[f64],
         circuits: &[u8],
         regimes: &'a [Regime],
     ) -> Self {
-        let drivers: Vec<_> = model.settle_rule.drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
+        let drivers: Vec<_> = drivers.iter().map(|driver| readings.get_or_empty(driver)).collect();
         let terms_of = |regime: &Regime| {
             let mut terms = Terms::new(&drivers, warm_up, &regime.ranges);
             terms.widen_where_rare(&regime.precision);
-            lift::exclude_low(&mut terms, regime, &model.sensors);
+            lift::exclude_low(&mut terms, regime, sensors);
             terms
         };
         let terms: Vec<_> = regimes.iter().map(terms_of).collect();

@@ -19,7 +19,13 @@ impl Step {
         memory: &mut FeatureMemory,
         is_evidence: impl Fn(&str) -> bool,
     ) {
-        let conditions = Conditions::new(&self.readings, model, &self.warm_up, &self.running.circuits, regimes);
+        let conditions = Conditions::new(
+            &self.readings,
+            (&model.settle_rule.drivers, &model.sensors),
+            &self.warm_up,
+            &self.running.circuits,
+            regimes,
+        );
         let is_judged = |&index: &usize| level::models(regimes, index) && is_evidence(&model.sensors[index]);
         let judged: Vec<_> = (0..model.sensors.len()).filter(is_judged).collect();
         let names: Vec<_> = judged.iter().map(|&index| &model.sensors[index]).collect();
@@ -109,7 +115,13 @@ pub(crate) fn residuals(model: &Model, table: &Table) -> Result<Table> {
     let running = running::vote(&mut step.readings.clone(), &model.measured, &model.run_rule, None, &mut step.doubts);
     step.derive(model)?;
     let (readings, drivers) = (&step.readings, &model.settle_rule.drivers);
-    let conditions = Conditions::new(readings, model, &step.warm_up, &running.circuits, regimes);
+    let conditions = Conditions::new(
+        readings,
+        (&model.settle_rule.drivers, &model.sensors),
+        &step.warm_up,
+        &running.circuits,
+        regimes,
+    );
 
     let driver = |name: &String| Column::numbers(format!("driver_{name}"), readings.get_or_empty(name));
     let residual = |(index, name): (usize, &String)| {

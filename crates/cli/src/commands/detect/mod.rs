@@ -10,7 +10,6 @@ use subcool_incidents::incident_table;
 use subcool_ingest::{Reader, Readings};
 use subcool_monitor::{Moment, Survey};
 use subcool_proto::{DetectOptions, RowDetail};
-use subcool_store::Store;
 
 use self::output::Output;
 use crate::input::InputArgs;
@@ -82,7 +81,7 @@ impl Detect {
         self.incidents.as_deref().map(Format::of).transpose()?;
         let mut output = Output::new(self.out.as_deref(), self.report.is_some())?;
         let needs_store = self.model.is_some() || self.diagnosis_model.is_some();
-        let gateway = settings.gateway_over(|| if needs_store { settings.store() } else { Ok(Store::in_memory()) })?;
+        let gateway = settings.gateway_storing(needs_store)?;
         let mut survey = Survey::new(gateway, self.model.as_deref().unwrap_or_default(), self.options()?)?;
 
         if self.model.is_some() {

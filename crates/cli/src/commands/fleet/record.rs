@@ -13,7 +13,7 @@ use subcool_proto::{Action, ActionKind, StreamEventsRequest};
 use subcool_runtime::{answer, from_status};
 
 use super::{Results, summary};
-use crate::output::{print, print_result};
+use crate::output::{print_result, print_while_read};
 use crate::recorded::{FleetArg, Signature};
 use crate::settings::Settings;
 use crate::unit_system::UnitArgs;
@@ -64,7 +64,9 @@ impl Events {
         let request = StreamEventsRequest { fleet: fleet.fleet.clone(), after, follow: self.follow };
         let mut replies = answer(fleet.incidents().stream_events(request).await)?;
         while let Some(reply) = replies.try_next().await.map_err(from_status)? {
-            print(&cloud_event(&reply.event.unwrap_or_default()).to_string())?;
+            if !print_while_read(&cloud_event(&reply.event.unwrap_or_default()).to_string())? {
+                break;
+            }
         }
         Ok(())
     }
