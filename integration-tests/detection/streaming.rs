@@ -108,7 +108,9 @@ async fn the_stream_matches_the_steps_in_one_process_and_in_many() {
 async fn working_ahead_in_a_stream_changes_no_reply_where_incidents_begin_and_end() {
     let ((healthy, rest), mut gateway) = (eventful(), Gateway::start(Topology::OneProcess));
     gateway.fit("auto", &healthy).await.unwrap();
-    let pieces: Vec<_> = (0..rest.rows()).step_by(25).map(|row| rest.slice(row..rest.rows().min(row + 25))).collect();
+    // The meter comes back just before a piece ends, so the next has to be asked for its log.
+    let rest = edited(&rest, "power", |row, power| if (100..197).contains(&(row % 400)) { 0.0 } else { power });
+    let pieces: Vec<_> = (0..rest.rows()).step_by(100).map(|row| rest.slice(row..rest.rows().min(row + 100))).collect();
     let request = |rows: &Table| DetectStreamRequest {
         rows: rows.to_ipc(),
         model: gateway.model.clone(),

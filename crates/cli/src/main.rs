@@ -1,6 +1,5 @@
 //! The `subcool` command: every service, the gateway and their client in one binary.
 
-mod allocator;
 mod commands;
 mod environment;
 mod incident_text;
@@ -25,6 +24,9 @@ use subcool_runtime::{Telemetry, in_span};
 
 use crate::commands::Command;
 
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Finds and names faults in fleets of air conditioners, VRF systems and chillers.
 #[derive(Debug, Parser)]
 #[command(name = "subcool", version, max_term_width = 120)]
@@ -37,9 +39,9 @@ struct Cli {
     settings: settings::Settings,
 }
 
-fn main() -> ExitCode {
-    allocator::tune();
-    match run() {
+#[tokio::main]
+async fn main() -> ExitCode {
+    match run().await {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {}", output::printable(&error.to_string()));
@@ -48,7 +50,6 @@ fn main() -> ExitCode {
     }
 }
 
-#[tokio::main]
 async fn run() -> Result<()> {
     let matches = Cli::command().get_matches();
     let Cli { command, mut settings } = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

@@ -5,7 +5,10 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -55,10 +58,20 @@ class Site:
     def run_command(self) -> float:
         """Gives the peak memory in MiB."""
         process = self.product.start("fleet", "run", "store/fleet.toml", "--out", "results")
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
+        peaks = [0]
+
+        # `wait4` would count the memory that this process had when it started the command.
+        def watch() -> None:
+            with suppress(OSError, IndexError):
+                while True:
+                    peaks.append(int(Path(f"/proc/{process.pid}/status").read_text().split("VmHWM:")[1].split()[0]))
+                    time.sleep(0.01)
+
+        threading.Thread(target=watch, daemon=True).start()
+        process.communicate()
+        if process.returncode:
             raise RuntimeError("the fleet run failed")
-        return usage.ru_maxrss / 1024
+        return max(peaks) / 1024
 
     def run_peer(self) -> Timing:
         command = [sys.executable, str(PEER), "store/data", "peer-state", "peer.csv"]
