@@ -97,6 +97,15 @@ async fn clcgan_keeps_each_faults_spread_and_the_relations_between_sensors() {
 }
 
 #[tokio::test]
+async fn a_short_training_leaves_each_fault_at_its_real_mean() {
+    let mut random = seeded(2, 0);
+    let real = Matrix::from_fn(150, 32, |_, _| random.random_range(-1.0..1.0));
+    let (_, rows) = Service::start().fit(settings(GeneratorMethod::Clcgan, 50), &table(&real)).await.unwrap();
+    let fouling = column_means(&real.take_rows(&(0..150).step_by(3).collect::<Vec<_>>()));
+    approx::assert_abs_diff_eq!(column_means(&readings(&rows.slice(0..600)))[..], fouling[..], epsilon = 0.12);
+}
+
+#[tokio::test]
 async fn training_learns_a_bend_that_no_gaussian_has() {
     let loads: Vec<_> = (0..150).map(|row| f64::from(row) / 75.0 - 1.0).collect();
     let parabola = table(&Matrix::from_columns(&[loads.clone(), loads.iter().map(|load| load * load).collect()]));
