@@ -7,6 +7,7 @@
 //! All responses share one covariance, in units of each one's own scatter from hour to hour.
 
 use serde::{Deserialize, Serialize};
+use subcool_numerics::vectorised;
 
 /// The variance that the drift gains in a day: about one hourly scatter in a month.
 const DRIFT_PER_DAY: f64 = 0.03;
@@ -76,28 +77,39 @@ impl Model {
         self.means.chunks_mut(size).for_each(|states| states[error] = 0.0);
 
         // Whole rows let the loops below share vector instructions.
-        let cell = |index: usize| {
-            self.covariance[start_of((index / size).max(index % size)) + (index / size).min(index % size)]
-        };
-        let mut square: Vec<_> = (0..size * size).map(cell).collect();
-        let (mut terms, mut gain) = (vec![1.0; size], vec![0.0; size]);
-        for lesson in lessons {
-            terms[..drift].copy_from_slice(lesson.terms);
-            gain.fill(0.0);
-            square
-                .chunks(size)
-                .zip(&terms)
-                .filter(|(_, term)| **term != 0.0)
-                .for_each(|(row, &term)| add_scaled(&mut gain, row, term));
-            let variance = dot(&gain, &terms) + lesson.noise;
-            let responses = self.means.chunks_mut(size).zip(lesson.readings).zip(scatters);
-            for ((states, reading), scatter) in responses.filter(|((_, reading), _)| !reading.is_nan()) {
-                let limit = SURPRISE * scatter * variance.sqrt();
-                add_scaled(states, &gain, (reading - dot(states, &terms)).clamp(-limit, limit) / variance);
+        let mut square = vec![0.0; size * size];
+        for row in 0..size {
+            for (column, &cell) in self.covariance[start_of(row)..=start_of(row) + row].iter().enumerate() {
+                (square[row * size + column], square[column * size + row]) = (cell, cell);
             }
-            square.chunks_mut(size).zip(&gain).for_each(|(row, own)| add_scaled(row, &gain, -own / variance));
         }
-        self.covariance = square.chunks(size).enumerate().flat_map(|(index, row)| &row[..=index]).copied().collect();
+        let (mut terms, mut gain) = (vec![1.0; size], vec![0.0; size]);
+        vectorised(
+            #[inline(always)]
+            || {
+                for lesson in lessons {
+                    terms[..drift].copy_from_slice(lesson.terms);
+                    gain.fill(0.0);
+                    for (row, &term) in square.chunks(size).zip(&terms) {
+                        if term != 0.0 {
+                            add_scaled(&mut gain, row, term);
+                        }
+                    }
+                    let variance = dot(&gain, &terms) + lesson.noise;
+                    let responses = self.means.chunks_mut(size).zip(lesson.readings).zip(scatters);
+                    for ((states, reading), scatter) in responses.filter(|((_, reading), _)| !reading.is_nan()) {
+                        let limit = SURPRISE * scatter * variance.sqrt();
+                        add_scaled(states, &gain, (reading - dot(states, &terms)).clamp(-limit, limit) / variance);
+                    }
+                    for (row, own) in square.chunks_mut(size).zip(&gain) {
+                        add_scaled(row, &gain, -own / variance);
+                    }
+                }
+            },
+        );
+        for row in 0..size {
+            self.covariance[start_of(row)..=start_of(row) + row].copy_from_slice(&square[row * size..][..=row]);
+        }
     }
 }
 
@@ -106,6 +118,7 @@ fn start_of(row: usize) -> usize {
 }
 
 /// Over the shorter of the two. Four sums let it share vector instructions, and give the same on every processor.
+#[inline(always)]
 pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     let length = left.len().min(right.len());
     let ((left, left_rest), (right, right_rest)) = (left[..length].as_chunks::<4>(), right[..length].as_chunks::<4>());
@@ -116,6 +129,7 @@ pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
     sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
+#[inline(always)]
 pub(crate) fn add_scaled(sums: &mut [f64], values: &[f64], scale: f64) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }

@@ -32,15 +32,13 @@ pub(crate) struct Residuals {
 }
 
 impl Residuals {
-    /// The same day against other expectations.
-    pub(crate) fn against(&self, expected: Vec<f64>, deviations: Vec<f64>) -> Self {
-        let mut moved = Self { expected, deviations, ..self.clone() };
-        for (response, own) in self.expected.iter().enumerate() {
-            let shift = own - moved.expected[response];
-            moved.changes[response] += shift;
-            moved.hourly[response].iter_mut().for_each(|change| *change += shift);
+    /// Sets the same day against other expectations.
+    pub(crate) fn expect(&mut self, expected: Vec<f64>) {
+        for (response, own) in std::mem::replace(&mut self.expected, expected).into_iter().enumerate() {
+            let shift = own - self.expected[response];
+            self.changes[response] += shift;
+            self.hourly[response].iter_mut().for_each(|change| *change += shift);
         }
-        moved
     }
 
     /// How much of `signature` the changes show, as a share, and how plain the signature itself would be today.

@@ -39,8 +39,15 @@ pub(crate) fn compare<'a>(class: &Class, own: Member, others: impl Iterator<Item
         size.is_none_or(|(power, own)| (other.channel.model.predict(power, terms) - own).abs() <= SAME_SIZE)
     };
     let knows = |other: &Member| other.channel.is_ready() && other.channel.model.uncertainty(terms) < FAMILIAR;
-    let mut siblings: Vec<_> = others.filter(is_same_size).filter(knows).take(3 * MAX_SIBLINGS).collect();
-    if siblings.iter().filter(|it| it.metering == own.metering).count() >= 2 * MIN_SIBLINGS {
+    let (mut siblings, mut alike) = (Vec::with_capacity(3 * MAX_SIBLINGS), 0);
+    for other in others.filter(is_same_size).filter(knows).take(3 * MAX_SIBLINGS) {
+        siblings.push(other);
+        alike += usize::from(other.metering == own.metering);
+        if alike == MAX_SIBLINGS {
+            break;
+        }
+    }
+    if alike >= 2 * MIN_SIBLINGS {
         siblings.retain(|it| it.metering == own.metering);
     }
     siblings.truncate(MAX_SIBLINGS);
@@ -56,10 +63,7 @@ pub(crate) fn compare<'a>(class: &Class, own: Member, others: impl Iterator<Item
                 median(witnesses.iter().map(|it| it.residuals.changes[response])).unwrap_or(0.0).clamp(-limit, limit);
         }
         past.disturbances[HUMIDITY].iter_mut().for_each(|change| *change *= UNSHARED_WEATHER);
-        past = past.against(
-            past.expected.iter().zip(&shared).map(|(own, shared)| own + shared).collect(),
-            past.deviations.clone(),
-        );
+        past.expect(past.expected.iter().zip(&shared).map(|(own, shared)| own + shared).collect());
     }
     let siblings = (siblings.len() >= MIN_SIBLINGS)
         .then(|| against_siblings(class, Member { residuals: &past, ..own }, &siblings, &shared))
@@ -84,7 +88,8 @@ fn against_siblings(class: &Class, own: Member, siblings: &[Member], shared: &[f
         expected.push(centre + shared[response] + own.channel.excused[response]);
         deviations.push((margin * spread).max(tolerance.make).hypot(noise));
     }
-    let residuals = own.residuals.against(expected, deviations);
+    let mut residuals = Residuals { deviations, ..own.residuals.clone() };
+    residuals.expect(expected);
     let is_alike = |offsets: &&Few| residuals.along(&class.layout, &residuals.changes, |it| offsets[it]).0 > 0.6;
     let is_far = residuals.distance(&class.layout, &residuals.changes) > HOLD * THRESHOLD;
     let is_another_make = is_far && offsets.iter().filter(is_alike).count() >= (siblings.len() / 4).max(2);

@@ -1,10 +1,13 @@
-//! Székely's distance correlation of two series, in O(n log n).
+//! Székely's distance correlation of two series of a few hundred rows.
 //!
 //! With `a = |x_i − x_j|` and `b = |y_i − y_j|`, and `a_i`, `b_i` their row sums, the squared covariance is
-//! `Σ a b / n² − 2 Σ a_i b_i / n³ + Σ a Σ b / n⁴`. Sorting gives the row sums. `Σ a b` is the sum of the signed products,
-//! which has a closed form, with the sign of the discordant pairs turned; a binary tree sums those.
+//! `Σ a b / n² − 2 Σ a_i b_i / n³ + Σ a Σ b / n⁴`. Sorting gives the row sums. With the rows in the order of x,
+//! `Σ a b = 2 Σ x_i (2 e_i − b_i)`, where `e_i` is the part of `b_i` that is to earlier rows.
 
 use subcool_numerics::{Matrix, dot, vectorised};
+
+/// Ranks are taken in bands of about the square root of a window's rows. At that size this beats a tree's O(n log n).
+const BAND: usize = 16;
 
 /// A series, with all that does not depend on the one that it is paired with.
 pub(crate) struct Ranked {
@@ -13,6 +16,8 @@ pub(crate) struct Ranked {
     /// The rows from the least value to the greatest, and each row's place among them.
     order: Vec<u32>,
     ranks: Vec<u32>,
+    /// The values in that order, filled up to whole bands.
+    bands: Vec<[f64; BAND]>,
     /// Each row's distances to all rows, summed.
     distances: Vec<f64>,
     total_distance: f64,
@@ -33,15 +38,18 @@ impl Ranked {
         let order = rising_order(&values);
         let (count, total) = (values.len() as f64, values.iter().sum::<f64>());
         let (mut ranks, mut distances, mut below) = (vec![0; values.len()], vec![0.0; values.len()], 0.0);
-        for (rank, &row) in (0_u32..).zip(&order) {
+        let mut bands = vec![[0.0; BAND]; values.len().div_ceil(BAND)];
+        for ((rank, &row), sorted) in (0_u32..).zip(&order).zip(bands.as_flattened_mut()) {
             let value = values[row as usize];
+            *sorted = value;
             ranks[row as usize] = rank;
             distances[row as usize] = (2.0 * f64::from(rank) - count) * value + total - 2.0 * below;
             below += value;
         }
         let total_distance = distances.iter().sum();
-        let mut ranked = Self { values, order, ranks, distances, total_distance, variance: 0.0, mean: origin + shift };
-        ranked.variance = ranked.covariance(&ranked, 0.0);
+        let mut ranked =
+            Self { values, order, ranks, bands, distances, total_distance, variance: 0.0, mean: origin + shift };
+        ranked.variance = ranked.covariance(&ranked, 2.0 * count * dot(&ranked.values, &ranked.values));
         ranked
     }
 
@@ -61,49 +69,58 @@ impl Ranked {
         if !(self.variance > 0.0 && other.variance > 0.0) {
             return 0.0;
         }
-        let covariance = self.covariance(other, self.discordant_products(other));
+        let covariance = self.covariance(other, self.products(other));
         let squared = covariance / (self.variance.sqrt() * other.variance.sqrt());
         // Values near the largest number overflow.
         if squared.is_nan() { 0.0 } else { squared.clamp(0.0, 1.0).sqrt() }
     }
 
-    fn covariance(&self, other: &Self, discordant_products: f64) -> f64 {
+    fn covariance(&self, other: &Self, products: f64) -> f64 {
         let count = self.values.len() as f64;
-        let products = 2.0 * (count * dot(&self.values, &other.values) - 2.0 * discordant_products);
         let rows = dot(&self.distances, &other.distances);
         (products - 2.0 * rows / count + self.total_distance * other.total_distance / (count * count)) / (count * count)
     }
 
-    /// `Σ (x_i − x_j)(y_i − y_j)` over the pairs in which x rises and y falls.
-    fn discordant_products(&self, other: &Self) -> f64 {
-        let leaves = self.values.len().next_power_of_two();
-        // The leaves are the ranks of y. Each node sums 1, x, y and xy over the rows seen so far in its upper half.
-        let mut tree = vec![[0.0; 4]; leaves];
-        let points = self.order.iter().map(|&row| row as usize);
-        vectorised(
+    /// `Σ a b`.
+    fn products(&self, other: &Self) -> f64 {
+        let groups = other.bands.len().div_ceil(BAND);
+        // Of the rows so far: their count and sum in lower bands, and how far each rank lies above those in its own.
+        let (mut counts, mut sums) = (vec![[0.0; BAND]; groups], vec![[0.0; BAND]; groups]);
+        let mut within = vec![[0.0; BAND]; other.bands.len()];
+        let step = [vec![0.0; groups * BAND], vec![1.0; groups * BAND]].concat();
+        // As plain slices, these stay in registers.
+        let (counts, sums, within, step) = (&mut counts[..], &mut sums[..], &mut within[..], &step[..]);
+        let (xs, ys, ranks, bands) = (&self.values[..], &other.values[..], &other.ranks[..], &other.bands[..]);
+        let to_earlier_rows = vectorised(
             #[inline(always)]
-            || {
-                let mut total = 0.0;
-                for (x, y, rank) in points.map(|row| (self.values[row], other.values[row], other.ranks[row])) {
-                    let (own, mut above, mut node) = ([1.0, x, y, x * y], [0.0; 4], leaves + rank as usize);
-                    while node > 1 {
-                        // Every walk is equally long and has no branch to mispredict, unlike a Fenwick tree's.
-                        let (upper, lower) = [(0.0, 1.0), (1.0, 0.0)][node & 1];
-                        node /= 2;
-                        above = add_scaled(above, tree[node], lower);
-                        tree[node] = add_scaled(tree[node], own, upper);
+            move || {
+                let (mut total, mut earlier, mut earlier_sum) = (0.0, 0.0, 0.0);
+                for row in self.order.iter().map(|&row| row as usize) {
+                    let (y, rank) = (ys[row], ranks[row] as usize);
+                    let band = rank / BAND;
+                    let above = counts.as_flattened()[band] * y - sums.as_flattened()[band] + within[band][rank % BAND];
+                    total += xs[row] * (2.0 * above - (earlier * y - earlier_sum));
+
+                    (earlier, earlier_sum) = (earlier + 1.0, earlier_sum + y);
+                    let gaps = bands[band].map(|value| value - y);
+                    add_scaled(&mut within[band], gaps.map(|gap| if gap > 0.0 { gap } else { 0.0 }), 1.0);
+                    // A mask costs less than a loop of varying length, whose end would be mispredicted.
+                    let is_higher = step[groups * BAND - 1 - band..].as_chunks().0;
+                    for ((counts, sums), &is_higher) in counts.iter_mut().zip(&mut *sums).zip(is_higher) {
+                        add_scaled(counts, is_higher, 1.0);
+                        add_scaled(sums, is_higher, y);
                     }
-                    total += above[0] * x * y - above[1] * y - above[2] * x + above[3];
                 }
                 total
             },
-        )
+        );
+        2.0 * (2.0 * to_earlier_rows - dot(xs, &other.distances))
     }
 }
 
 #[inline(always)]
-fn add_scaled(sums: [f64; 4], more: [f64; 4], scale: f64) -> [f64; 4] {
-    [sums[0] + scale * more[0], sums[1] + scale * more[1], sums[2] + scale * more[2], sums[3] + scale * more[3]]
+fn add_scaled(sums: &mut [f64; BAND], more: [f64; BAND], scale: f64) {
+    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += scale * more);
 }
 
 /// The rows from the least value to the greatest.
@@ -168,10 +185,10 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 64, ..Default::default() })]
 
         #[test]
-        fn it_matches_the_definition_even_with_ties(points in prop::collection::vec((-3..3, -50.0..50.0), 1..60)) {
+        fn it_matches_the_definition_even_with_ties(points in prop::collection::vec((-3..3, -50.0..50.0), 1..300)) {
             let (xs, ys): (Vec<_>, Vec<_>) = points.into_iter().map(|(x, y)| (f64::from(x) + 300.1, y)).unzip();
             let found = Ranked::new(&xs).correlation(&Ranked::new(&ys));
             assert_abs_diff_eq!(found * found, by_definition(&xs, &ys), epsilon = 1e-9);
