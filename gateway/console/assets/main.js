@@ -1,13 +1,13 @@
 // Shows the page that the address names, and in the console keeps it up to date.
 
-import { element, prose } from "./shared/dom.js";
-import { format, MINUTE } from "./shared/format.js";
-import { unitPage } from "./unit/page.js";
-import { workOrder } from "./unit/work-order.js";
 import { address } from "./fleet/address.js";
 import { fleetClock, showOverview } from "./fleet/overview.js";
 import { known, source } from "./fleet/source.js";
 import { askForToken, consoleTools } from "./fleet/tools.js";
+import { element, prose } from "./shared/dom.js";
+import { format, MINUTE } from "./shared/format.js";
+import { unitPage } from "./unit/page.js";
+import { workOrder } from "./unit/work-order.js";
 
 const [fleetView, unitView, problem] = ["fleet", "unit", "problem"].map((id) => document.getElementById(id));
 // The unit's page that is open, and where the reader was in the fleet's before it.

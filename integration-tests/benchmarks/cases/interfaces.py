@@ -30,7 +30,7 @@ REQUESTS = 15
 
 def ask(connection: http.client.HTTPConnection, path: str, action: dict[str, str] | None = None) -> Any:
     headers = {"Accept-Encoding": "gzip", "Content-Type": "application/json"}
-    connection.request("POST" if action else "GET", path, action and json.dumps(action), headers)
+    connection.request("POST" if action else "GET", path, json.dumps(action) if action else None, headers)
     answer = connection.getresponse()
     body = answer.read()
     if answer.status != 200:
@@ -101,7 +101,7 @@ def python(product: Product, size: Size) -> Iterator[str]:
     minutes, rows = pd.read_parquet(path), labelled.to_pandas()
     client.train(rows.sample(1_000, random_state=0), label="label", model="faults")
 
-    works = {
+    works: dict[str, tuple[Callable[[], object], Callable[[], object]]] = {
         f"detect, {len(minutes):,} rows": (
             partial(client.detect, minutes),
             partial(product.run, "detect", path, "--expected", "--out=rows.parquet"),
