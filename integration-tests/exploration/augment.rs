@@ -45,7 +45,7 @@ fn the_rows_are_the_same_on_any_number_of_threads_and_nothing_is_stored() {
 fn a_failed_training_leaves_nothing_behind() {
     let deployment = Deployment::new(Topology::OneProcess);
     write(&deployment, "rows.csv", &labelled_csv(0..90));
-    let words = "augment rows.csv --label label --learning-rate 100 --iterations 30 --model gan --out out.csv";
+    let words = "augment rows.csv --label label --learning-rate 100 --iterations 600 --model gan --out out.csv";
     assert!(deployment.refusal(words).contains("diverged"));
     assert!(!has_stored_anything(&deployment) && !deployment.path("out.csv").exists());
 }

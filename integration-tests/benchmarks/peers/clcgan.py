@@ -7,7 +7,7 @@ from torch.nn.functional import cross_entropy, mse_loss, one_hot
 
 from ..labelled_readings import Classes, Rows
 
-NOISE, BATCH, DISCRIMINATOR_STEPS, WARM_UP = 128, 64, 2, 200
+NOISE, BATCH, DISCRIMINATOR_STEPS, WARM_UP = 128, 64, 2, 600
 ALPHA, BETA, GAMMA, BLUR, LEARNING_RATE = 0.3, 0.001, 0.01, 0.75, 3e-4
 
 
@@ -66,7 +66,7 @@ def train(real: torch.Tensor, iterations: int, per_class: int) -> torch.Tensor:
         generator_steps.zero_grad()
         loss = judgement(rows, labels, all_real) + GAMMA * mse_loss(rows, centres[labels])
         loss.backward(inputs=list(generator.parameters()))
-        pace = min(1, (iteration + 1) / WARM_UP, 2 * (1 - iteration / iterations))
+        pace = min(1, ((iteration + 1) / WARM_UP) ** 2, 2 * (1 - iteration / iterations))
         generator_steps.param_groups[0]["lr"] = LEARNING_RATE * pace
         generator_steps.step()
         members = codes[labels].T

@@ -100,7 +100,7 @@ async fn clcgan_keeps_each_faults_spread_and_the_relations_between_sensors() {
 async fn a_short_training_leaves_each_fault_at_its_real_mean() {
     let mut random = seeded(2, 0);
     let real = Matrix::from_fn(150, 32, |_, _| random.random_range(-1.0..1.0));
-    let (_, rows) = Service::start().fit(settings(GeneratorMethod::Clcgan, 50), &table(&real)).await.unwrap();
+    let (_, rows) = Service::start().fit(settings(GeneratorMethod::Clcgan, 150), &table(&real)).await.unwrap();
     let fouling = column_means(&real.take_rows(&(0..150).step_by(3).collect::<Vec<_>>()));
     approx::assert_abs_diff_eq!(column_means(&readings(&rows.slice(0..600)))[..], fouling[..], epsilon = 0.12);
 }
@@ -178,10 +178,11 @@ async fn the_real_rows_measures_match_a_worked_example() {
 #[tokio::test]
 async fn a_failed_training_is_reported_and_not_stored() {
     let mut service = Service::start();
-    let good = settings(GeneratorMethod::FixedCentre, 400);
+    // Long enough to get past the warm-up.
+    let good = settings(GeneratorMethod::FixedCentre, 1000);
     for (settings, words) in [
         (GeneratorSettings { centre_weight: 1000.0, learning_rate: 1e-3, ..good.clone() }, "collapsed"),
-        (GeneratorSettings { learning_rate: 100.0, iterations: 30, ..good }, "diverged"),
+        (GeneratorSettings { learning_rate: 100.0, iterations: 600, ..good }, "diverged"),
     ] {
         let error = service.fit(settings, &machine()).await.unwrap_err();
         assert!(error.kind() == ErrorKind::FailedPrecondition && error.to_string().contains(words), "{error}");

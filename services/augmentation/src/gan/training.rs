@@ -13,8 +13,8 @@ const BATCH: usize = 64;
 /// For each step of the generator. The method asks for more than one, and each costs time.
 const DISCRIMINATOR_STEPS: usize = 2;
 const MAX_LOSS_POINTS: usize = 200;
-/// Iterations. RMSprop's first steps are ten times too long, and would throw the generator far off its good start.
-const WARM_UP: f32 = 200.0;
+/// Iterations. A discriminator that has only begun to learn drives the generator far off its good start.
+const WARM_UP: f32 = 600.0;
 
 /// The discriminator sees every row through uniform noise of up to this size (Sønderby et al., 2017). Otherwise it
 /// learns a few real rows by heart, or chases the generator from one group of them to the next.
@@ -47,7 +47,7 @@ pub(super) fn train(real: &[Matrix<f32>], settings: &Settings, work: &Work) -> R
 
 /// The share of its learning rate that the generator has: rising to all of it, and falling to none in the second half.
 fn pace(iteration: usize, iterations: usize) -> f32 {
-    ((iteration + 1) as f32 / WARM_UP).min(2.0 * (1.0 - iteration as f32 / iterations as f32)).min(1.0)
+    ((iteration + 1) as f32 / WARM_UP).powi(2).min(2.0 * (1.0 - iteration as f32 / iterations as f32)).min(1.0)
 }
 
 struct Contest<'a> {
