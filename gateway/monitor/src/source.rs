@@ -1,9 +1,7 @@
 //! Reads a unit's rows from wherever they are: files of its own, files that hold several units, or pushed readings.
 
 use std::collections::BTreeMap;
-use std::num::NonZero;
 use std::sync::Arc;
-use std::thread::available_parallelism;
 
 use bytes::Bytes;
 use itertools::Itertools;
@@ -17,8 +15,8 @@ use tokio::sync::{OnceCell, OwnedSemaphorePermit, Semaphore};
 use crate::days::unite;
 use crate::fingerprint::file_fingerprint;
 
-/// Units are read side by side until their files add up to this for each core. A larger unit is read alone.
-const FILE_BYTES_A_CORE: usize = 4 << 20;
+/// Units are read side by side until their files add up to this. A larger unit is read alone.
+const FILE_BYTES_IN_FLIGHT: u32 = 16 << 20;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Source {
@@ -100,13 +98,11 @@ pub(crate) struct Rows {
 pub(crate) struct Readers {
     pub pool: Pool,
     memory: Arc<Semaphore>,
-    most_bytes: u32,
 }
 
 impl Default for Readers {
     fn default() -> Self {
-        let most_bytes = FILE_BYTES_A_CORE * available_parallelism().map_or(1, NonZero::get).clamp(2, 8);
-        Self { pool: Pool::default(), memory: Arc::new(Semaphore::new(most_bytes)), most_bytes: most_bytes as u32 }
+        Self { pool: Pool::default(), memory: Arc::new(Semaphore::new(FILE_BYTES_IN_FLIGHT as usize)) }
     }
 }
 
@@ -130,7 +126,7 @@ impl Readers {
         let mut rows = Rows { is_all: files.len() == source.files.len(), files: fingerprints, ..Rows::default() };
         rows.files.sort_unstable();
         if !files.is_empty() {
-            let bytes = files.iter().map(|file| file.size).sum::<u64>().min(self.most_bytes.into());
+            let bytes = files.iter().map(|file| file.size).sum::<u64>().min(FILE_BYTES_IN_FLIGHT.into());
             let memory = Arc::clone(&self.memory).acquire_many_owned(bytes as u32).await.map_err(Error::internal)?;
             let (files, reader, name) = (load(&files).await?, reader.clone(), unit.to_owned());
             let held = Held::from_bytes(left.by_files)?;
