@@ -2,13 +2,13 @@
 
 use subcool_core::{DAY, HOUR, Millis, State};
 use subcool_hvac::Circuit;
+use subcool_numerics::add_scaled;
 
 use crate::causes::Cause;
 use crate::checks::Check;
 use crate::describing::describe;
 use crate::episode::{Episode, Signature};
 use crate::evidence::Evidence;
-use crate::model::add_scaled;
 use crate::residuals::Residuals;
 use crate::tuning::*;
 use crate::unit::{Unit, Viewed};

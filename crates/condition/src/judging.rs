@@ -2,6 +2,7 @@
 
 use subcool_core::State;
 use subcool_hvac::{EquipmentKind, Role};
+use subcool_numerics::add_scaled;
 use subcool_patterns::{Circumstances, Condenser, Pattern};
 
 use crate::Settings;
@@ -13,7 +14,6 @@ use crate::evidence::Evidence;
 use crate::examples::Examples;
 use crate::following::letter;
 use crate::layout::Sink;
-use crate::model::add_scaled;
 use crate::residuals::{Recent, Residuals};
 use crate::siblings::Compared;
 use crate::tuning::*;

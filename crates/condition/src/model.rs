@@ -7,7 +7,7 @@
 //! All responses share one covariance, in units of each one's own scatter from hour to hour.
 
 use serde::{Deserialize, Serialize};
-use subcool_numerics::vectorised;
+use subcool_numerics::{add_scaled, vectorised};
 
 /// The variance that the drift gains in a day: about one hourly scatter in a month.
 const DRIFT_PER_DAY: f64 = 0.03;
@@ -127,9 +127,4 @@ pub(crate) fn dot(left: &[f64], right: &[f64]) -> f64 {
         sums = std::array::from_fn(|lane| sums[lane] + left[lane] * right[lane]);
     }
     sums.iter().sum::<f64>() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f64>()
-}
-
-#[inline(always)]
-pub(crate) fn add_scaled(sums: &mut [f64], values: &[f64], scale: f64) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }

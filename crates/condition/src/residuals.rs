@@ -3,9 +3,10 @@
 use serde::{Deserialize, Serialize};
 use subcool_core::{DAY, Millis};
 use subcool_hvac::Role;
+use subcool_numerics::add_scaled;
 
 use crate::layout::Layout;
-use crate::model::{add_scaled, dot};
+use crate::model::dot;
 use crate::statistics::{Few, centre_and_spread};
 use crate::tuning::MEMORY_HOURS;
 

@@ -29,7 +29,7 @@ pub use distance::{Points, squared_distance, squared_distances};
 pub use exp::{exp_f32, exp_m1_f32, exp_scaled};
 pub use matrix::Matrix;
 pub use neighbours::{Neighbour, NeighbourSearch};
-pub use product::{Real, View, add_product, dot, product, product_into};
+pub use product::{Real, View, add_product, add_scaled, dot, product, product_into};
 pub use random::{Generator, seeded};
 pub use scaling::{Standardiser, Whitener, class_means, column_means, covariance, within_class_covariance};
 pub use simd::vectorised;

@@ -95,3 +95,9 @@ pub fn add_product<T: Real>(out: &mut [T], scale: T, left: View<T>, right: View<
 pub fn dot<T: Real>(left: &[T], right: &[T]) -> T {
     left.iter().zip(right).map(|(&a, &b)| a * b).sum()
 }
+
+/// `sums += scale · values`, over the shorter of the two.
+#[inline(always)]
+pub fn add_scaled(sums: &mut [f64], values: &[f64], scale: f64) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
+}

@@ -14,7 +14,7 @@ use arrow_schema::{Field, Schema};
 use strum::VariantArray;
 use subcool_core::{Error, Result};
 use subcool_hvac::{Equipment, Point, Role};
-use subcool_numerics::vectorised;
+use subcool_numerics::count;
 
 use crate::{Column, NO_TIME, TIME, Table, Texts, Values, cells};
 
@@ -91,11 +91,8 @@ fn to_array(values: &Values) -> ArrayRef {
 }
 
 fn nulls<T: Copy>(values: &[T], is_missing: impl Fn(T) -> bool) -> Option<NullBuffer> {
-    // A count vectorises where `any` would not, and most columns have no empty cell.
-    let any_missing = vectorised(
-        #[inline(always)]
-        || values.iter().filter(|&&value| is_missing(value)).count() > 0,
-    );
+    // Most columns have no empty cell.
+    let any_missing = count(values, &is_missing) > 0;
     any_missing.then(|| BooleanBuffer::collect_bool(values.len(), |row| !is_missing(values[row])).into())
 }
 

@@ -4,7 +4,7 @@
 //! `Σ a b / n² − 2 Σ a_i b_i / n³ + Σ a Σ b / n⁴`. Sorting gives the row sums. With the rows in the order of x,
 //! `Σ a b = 2 Σ x_i (2 e_i − b_i)`, where `e_i` is the part of `b_i` that is to earlier rows.
 
-use subcool_numerics::{Matrix, dot, vectorised};
+use subcool_numerics::{Matrix, add_scaled, dot, vectorised};
 
 /// Ranks are taken in bands of about the square root of a window's rows. At that size this beats a tree's O(n log n).
 const BAND: usize = 16;
@@ -103,10 +103,10 @@ impl Ranked {
 
                     (earlier, earlier_sum) = (earlier + 1.0, earlier_sum + y);
                     let gaps = bands[band].map(|value| value - y);
-                    add_scaled(&mut within[band], gaps.map(|gap| if gap > 0.0 { gap } else { 0.0 }), 1.0);
+                    add_scaled(&mut within[band], &gaps.map(|gap| if gap > 0.0 { gap } else { 0.0 }), 1.0);
                     // A mask costs less than a loop of varying length, whose end would be mispredicted.
-                    let is_higher = step[groups * BAND - 1 - band..].as_chunks().0;
-                    for ((counts, sums), &is_higher) in counts.iter_mut().zip(&mut *sums).zip(is_higher) {
+                    let is_higher = step[groups * BAND - 1 - band..].as_chunks::<BAND>().0;
+                    for ((counts, sums), is_higher) in counts.iter_mut().zip(&mut *sums).zip(is_higher) {
                         add_scaled(counts, is_higher, 1.0);
                         add_scaled(sums, is_higher, y);
                     }
@@ -116,11 +116,6 @@ impl Ranked {
         );
         2.0 * (2.0 * to_earlier_rows - dot(xs, &other.distances))
     }
-}
-
-#[inline(always)]
-fn add_scaled(sums: &mut [f64; BAND], more: [f64; BAND], scale: f64) {
-    sums.iter_mut().zip(more).for_each(|(sum, more)| *sum += scale * more);
 }
 
 /// The rows from the least value to the greatest.
@@ -185,7 +180,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 64, ..Default::default() })]
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
         #[test]
         fn it_matches_the_definition_even_with_ties(points in prop::collection::vec((-3..3, -50.0..50.0), 1..300)) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use subcool_core::Result;
-use subcool_numerics::{Matrix, dot, product, solve_positive_definite};
+use subcool_numerics::{Matrix, add_scaled, dot, product, solve_positive_definite};
 
 use super::surface::Terms;
 use crate::tuning::BLOCKS;
@@ -109,8 +109,4 @@ impl Sums {
         add_scaled(self.gram.values_mut(), other.gram.values(), sign);
         add_scaled(&mut self.moments, &other.moments, sign);
     }
-}
-
-fn add_scaled(sums: &mut [f64], values: &[f64], scale: f64) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += scale * value);
 }
